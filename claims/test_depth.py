@@ -1,6 +1,7 @@
 """How far models of each depth look ahead, and whether a model can learn to turn back."""
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
+from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments.depth import balanced, edges_per_layer, reach, voter
 from mazeclaims.experiments.gates import has_learnt, walks_legally
 from mazeclaims.experiments.junction import by_length, junction
@@ -10,7 +11,10 @@ from mazeclaims.experiments.stimuli import LONG, SWEEP
 
 
 def by_depth(models):
-    return {models.recipe(name).model.layers: models[name] for name in models.roles}
+    subjects = {models[name].layers: models[name] for name in models.roles}
+    if len(subjects) < len(models.roles):
+        raise NotApplicable("needs models of different depths")
+    return subjects
 
 
 def lookahead(subject):
@@ -49,15 +53,15 @@ def test_a_layer_adds_about_an_edge(models):
 
 @claim("depth.vote", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
 def test_a_vote_of_the_edges_solves_long_chains_too(models):
-    vote = voter(models.mazes("prim"))
+    vote = voter(models["prim"])
     values = lookahead(vote) | {"natural": junction(vote).accuracy()}
     return Finding(values, [values["long"] > 75])
 
 
 @claim("depth.beyond-vote", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
 def test_the_models_solve_more_minimal_pairs_than_the_vote(models):
-    for name in models.roles:
-        ours, vote = pairs_solved(models[name]), pairs_solved(voter(models.mazes(name)))
+    for name in models.each():
+        ours, vote = pairs_solved(models[name]), pairs_solved(voter(models[name]))
         gain = ours["both"] - vote["both"]
         values = {"gain": gain} | ours | {f"vote_{key}": value for key, value in vote.items()}
         yield name, Finding(values, [gain > 5], walks_legally(models[name]))
@@ -67,7 +71,7 @@ def test_the_models_solve_more_minimal_pairs_than_the_vote(models):
 def test_more_layers_solve_more_minimal_pairs(models):
     subjects = by_depth(models)
     solved = {layers: pairs_solved(subject) for layers, subject in subjects.items()}
-    gain = solved[6]["both"] - solved[2]["both"]
+    gain = solved[max(solved)]["both"] - solved[min(solved)]["both"]
     values = {f"{key}_{n}": value for n, rates in solved.items() for key, value in rates.items()}
     return Finding({"gain": gain} | values, [gain > 5], walks_legally(*subjects.values()))
 
@@ -99,9 +103,6 @@ def test_as_much_ordinary_training_does_not(models):
 
 @claim("recovery.knows", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
 def test_a_wrong_turn_can_be_read_before_any_fine_tune(models):
-    trained, untrained = (
-        off_path_probe(models.mazes("prim"), network.last_states)
-        for network in (models.network("prim"), models.random_twin("prim"))
-    )
+    trained, untrained = off_path_probe(models["prim"]), off_path_probe(models.untrained("prim"))
     values = {"trained": trained, "untrained": untrained}
     return Finding(values, [trained > 75, trained > untrained], walks_legally(models["prim"]))

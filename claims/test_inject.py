@@ -67,7 +67,7 @@ def test_the_step_back_explains_the_delta(models):
         wall, turn = (r.mean(r.entropy_without_back, "nats") for r in both)
         values |= {f"{name}_masked_delta": wall - turn, f"{name}_delta": delta(models[name])}
         values |= {f"{name}_back_surprising": back_turn, f"{name}_back_wall": back_wall}
-        direction += [back_turn > back_wall, abs(wall - turn) < 0.5 * abs(delta(models[name]))]
+        direction += [back_turn > back_wall, abs(wall - turn) < abs(delta(models[name])).times(0.5)]
     return Finding(values, direction, gate(models))
 
 

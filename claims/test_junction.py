@@ -42,7 +42,7 @@ def test_the_dfs_model_does_so_less_often(models):
     yield "main", Finding({"accuracy": dfs.accuracy(), "prim": prim.accuracy()}, direction)
     ours, theirs = by_length(dfs), by_length(prim)
     yield "by_length", Finding(ours | {f"{key}_less_prim": ours[key] - theirs[key] for key in ours})
-    for name in filter(models.has_seed, ("7x7-small", "7x7-large")):
+    for name in models.optional("7x7-small", "7x7-large"):
         choices = junction(models[name], SWEEP)
         values = {"accuracy": choices.accuracy()} | by_length(choices)
         yield name, Finding(values, [choices.accuracy() > 50])
@@ -61,16 +61,16 @@ def follows_donor(subject, legal_only=False):
 def test_the_dfs_model_follows_a_borrowed_list(models):
     yield "main", follows_donor(models["dfs"])
     yield "both_legal", follows_donor(models["dfs"], legal_only=True)
-    if models.has_seed("stan"):
-        yield "stan", follows_donor(models["stan"])
+    for name in models.optional("stan"):
+        yield name, follows_donor(models[name])
 
 
 @claim("donor.prim", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING)
 def test_the_prim_model_follows_a_borrowed_list(models):
     yield "main", follows_donor(models["prim"])
     yield "both_legal", follows_donor(models["prim"], legal_only=True)
-    if models.has_seed("terry"):
-        yield "terry", follows_donor(models["terry"])
+    for name in models.optional("terry"):
+        yield name, follows_donor(models[name])
 
 
 READINGS = {"deleted": False, "padded": True}
@@ -128,13 +128,13 @@ def test_a_bushy_dead_branch_alone_does_not_mislead(models):
 
 @claim("inversion.stub", Verdict.REPLICATED, Discrimination.NOT_APPLICABLE, controls=None)
 def test_a_larger_dead_branch_usually_leaves_a_stub(models):
-    share = stub_share(models.mazes("prim"))
+    share = stub_share(models["prim"])
     return Finding({"share": share}, [share > 50])
 
 
 @claim("inversion.infeasible", Verdict.NOT_REPLICATED, Discrimination.NOT_APPLICABLE, controls=None)
 def test_no_clean_inversion_exists(models):
-    small = models.mazes("prim")
-    kinds = {"found_5x5": small, "found_7x7": replace(small, generator="dfs", size=7)}
-    values = {key: inversions_found(mazes) for key, mazes in kinds.items()}
+    small = models["prim"]
+    large = replace(small, mazes=replace(small.mazes, generator="dfs", size=7))
+    values = {"found_5x5": inversions_found(small), "found_7x7": inversions_found(large)}
     return Finding(values, [count.value == 0 for count in values.values()])

@@ -4,8 +4,6 @@ Our prim model errs far less often than the source's. Each claim is therefore al
 quick model, whose accuracy is nearer.
 """
 
-from dataclasses import replace
-
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.confound import cue_auc, cued, degree, distance, proximity, subtree
 from mazeclaims.experiments.gates import errs_enough, walks_legally
@@ -16,8 +14,8 @@ from mazeclaims.stats import logistic_slope
 
 def subjects(models):
     yield "prim", models["prim"]
-    if models.has_seed("quick"):
-        yield "quick", replace(models["quick"], limit=models["quick"].sample(PRIMARY))
+    for name in models.optional("quick"):
+        yield name, models[name].capped(PRIMARY)
 
 
 def pairings(models, kinds=("loose", "exact")):

@@ -1,10 +1,11 @@
 """Linear wall probes: within and across models, by base rate and by depth."""
 
+from dataclasses import replace
 from itertools import permutations
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.layouts import base_rates, border_edges
-from mazeclaims.experiments.probe import FIT, SITES, cka, readout
+from mazeclaims.experiments.probe import SITES, cka, readout, stimuli
 from mazeclaims.solvers.encoders import TokenCounts
 from mazeclaims.stats import average, combine, exact
 
@@ -14,7 +15,7 @@ BORDER = border_edges(5)
 
 
 def own(models, name, **how):
-    return readout(models.probed(name), **how)
+    return readout(models[name], **how)
 
 
 def selves(models, names=MODELS, **how):
@@ -23,7 +24,7 @@ def selves(models, names=MODELS, **how):
 
 def crosses(models, names=MODELS, **how):
     return {
-        f"{to}_from_{source}": readout(models.probed(to), models.probed(source), **how).accuracy()
+        f"{to}_from_{source}": readout(models[to], models[source], **how).accuracy()
         for to, source in permutations(names, 2)
     }
 
@@ -43,8 +44,9 @@ def share_of_gain(accuracy, reference, floor):
 @claim("probe.design", Verdict.REPLICATED, Discrimination.NOT_APPLICABLE, controls=None)
 def test_one_probe_an_edge_on_a_fixed_split(models):
     test, probes = own(models, "stan").scores.shape
-    values = {"probes": exact(probes), "train": exact(FIT), "test": exact(test)}
-    return Finding(values, [probes == 40, FIT >= 4000, test >= 1000])
+    train = len(stimuli(models["stan"])[0]) - test
+    values = {"probes": exact(probes), "train": exact(train), "test": exact(test)}
+    return Finding(values, [probes == 40, train >= 4000, test >= 1000])
 
 
 @claim("probe.self", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING, controls="probes")
@@ -100,26 +102,26 @@ def test_formats_stay_unreadable_after_alignment(models):
             how: mean(crosses(models, site=site, alignment=how))
             for how in ("ridge", "procrustes", "centred", "raw")
         }
-        pairs = [(models.probed(a), models.probed(b)) for a, b in permutations(MODELS, 2) if a < b]
+        pairs = [(models[a], models[b]) for a, b in permutations(MODELS, 2) if a < b]
         values = aligned | {
             "self": mine,
             "recovered": share_of_gain(aligned["ridge"], mine, floor),
             "cka": average([cka(*pair, site) for pair in pairs]),
         }
-        yield site, Finding(values, [aligned["ridge"] - floor < 0.5 * (mine - floor)])
+        yield site, Finding(values, [aligned["ridge"] - floor < (mine - floor).times(0.5)])
     cells = crosses(models)
     yield "literal", Finding({"raw": mean(cells)}, [cell < floor for cell in cells.values()])
 
 
 @claim("baserate.majority", Verdict.REPLICATED, Discrimination.NOT_APPLICABLE, controls=None)
 def test_guessing_the_usual_state(models):
-    accuracy = base_rates(models.mazes("stan")).majority
+    accuracy = base_rates(models["stan"]).majority
     return Finding({"majority": accuracy}, accuracy.within(0.5, of=63.6))
 
 
 @claim("baserate.groups", Verdict.REPLICATED, Discrimination.NOT_APPLICABLE, controls=None)
 def test_edges_are_either_balanced_or_common(models):
-    rates = base_rates(models.mazes("stan"))
+    rates = base_rates(models["stan"])
     values = {
         "common_edges": exact(sum(rate.value > 65 for rate in rates.edges)),
         "balanced_edges": exact(sum(40 < rate.value < 60 for rate in rates.edges)),
@@ -127,7 +129,7 @@ def test_edges_are_either_balanced_or_common(models):
         "balanced": rates.inner,
     }
     direction = []
-    for rate, on_border in zip(rates.edges, BORDER, strict=True):
+    for rate, on_border in zip(rates.edges, border_edges(models.mazes("stan").size), strict=True):
         direction += [rate > 65] if on_border else rate.within(10, of=50)
     return Finding(values, direction)
 
@@ -156,13 +158,12 @@ def test_balanced_edges_are_encoded_better(models):
 
 
 def untrained_and_trained(models, site):
-    stand_ins = {
-        "untrained": models.random_twin("stan"),
-        "trained": None,
-        "token_counts": TokenCounts(),
+    subjects = {
+        "untrained": models.untrained("stan"),
+        "trained": models["stan"],
+        "token_counts": replace(models["stan"], solver=TokenCounts()),
     }
-    probed = {name: models.probed("stan", model) for name, model in stand_ins.items()}
-    values = {name: readout(model, site=site).accuracy() for name, model in probed.items()}
+    values = {name: readout(subject, site=site).accuracy() for name, subject in subjects.items()}
     return values | {"majority": majority(models)}
 
 
@@ -182,7 +183,7 @@ def test_an_untrained_network_has_most_of_the_gain(models):
         values = untrained_and_trained(models, site)
         untrained, trained, floor = (values[key] for key in ("untrained", "trained", "majority"))
         share = share_of_gain(untrained, trained, floor)
-        yield site, Finding({"share": share}, [untrained - floor > 0.5 * (trained - floor)])
+        yield site, Finding({"share": share}, [untrained - floor > (trained - floor).times(0.5)])
 
 
 @claim(
@@ -209,7 +210,7 @@ def test_self_probes_improve_with_depth(models):
     controls="probes",
 )
 def test_cross_probes_peak_in_the_middle(models):
-    stan, terry = models.probed("stan"), models.probed("terry")
+    stan, terry = models["stan"], models["terry"]
     ways = [(readout(stan, terry, layer=n), readout(terry, stan, layer=n)) for n in LAYERS]
     cross = [average([way.accuracy() for way in both]) for both in ways]
     middle = max(LAYERS[1:-1], key=lambda layer: sum(way.fit_accuracy for way in ways[layer]))

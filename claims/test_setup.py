@@ -48,13 +48,13 @@ def test_terry_has_rope_and_half_of_stans_heads(models):
 
 @claim("setup.corridors", Verdict.SAME_DIRECTION, Discrimination.NOT_APPLICABLE, controls=None)
 def test_dfs_corridors_are_longer(models):
-    dfs, prim = (shapes(models.mazes(name)).corridor for name in ("dfs", "prim"))
+    dfs, prim = (shapes(models[name]).corridor for name in ("dfs", "prim"))
     return Finding({"difference": dfs - prim, "dfs": dfs, "prim": prim}, [dfs > prim])
 
 
 @claim("setup.turns", Verdict.NOT_REPLICATED, Discrimination.NOT_APPLICABLE, controls=None)
 def test_prim_paths_turn_more_often(models):
-    dfs, prim = (shapes(models.mazes(name)) for name in ("dfs", "prim"))
+    dfs, prim = (shapes(models[name]) for name in ("dfs", "prim"))
     turns = {"difference": prim.turns - dfs.turns, "prim": prim.turns, "dfs": dfs.turns}
     forks = {"prim_junctions": prim.junctions, "dfs_junctions": dfs.junctions}
     return Finding(turns | forks, [prim.turns > dfs.turns])

@@ -10,7 +10,7 @@ from mazeclaims.experiments.symmetry import label_effect, variance_shares
 def subjects(models):
     """prim, and then each further model of the claim."""
     yield "prim", models["prim"]
-    for name in filter(models.has_seed, models.roles[1:]):
+    for name in models.optional(*models.roles[1:]):
         subject = models[name]
         yield name, subject if name == "quick" else subject.capped(SWEEP)
 

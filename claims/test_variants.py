@@ -29,7 +29,7 @@ def halves_the_label_share(models):
     subjects = {name: models[name].capped(SWEEP) for name in models.roles}
     new, *_, old = subjects.values()
     values = {"share": label_share(new), "baseline": label_share(old)}
-    direction = [values["share"] < 0.5 * values["baseline"]]
+    direction = [values["share"] < values["baseline"].times(0.5)]
     yield "main", Finding(values, direction, has_learnt(new, old))
     for name, subject in subjects.items():
         yield name, Finding(profile(subject))
@@ -44,7 +44,7 @@ def test_every_variant_solves_most_mazes(models):
 
 @claim("permuted.learns", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING)
 def test_long_chains_can_be_solved_without_geometry(models):
-    for name in models.roles:
+    for name in models.each():
         subject = models[name].capped(SWEEP)
         few = subject.capped(SAMPLED_MAZES)
         values = {

@@ -7,11 +7,11 @@ import shutil
 import sys
 from pathlib import Path
 
-from mazeclaims.catalogue import FORMAT, MANIFEST
-from mazeclaims.nn.config import CHECKPOINT
+from mazeclaims.catalogue import CHECKPOINT, FORMAT, MANIFEST, RECORD
+from mazeclaims.errors import InputError, printable
 from mazeclaims.storage import sha256, write_document
-from mazeclaims.training.folder import RECORD, is_finished
-from mazeclaims.training.recipe import load_recipe
+from mazeclaims.training.folder import is_finished
+from mazeclaims.training.recipe import Recipe, load_recipe
 
 SEEDS = {"stan": 3, "terry": 3, "dfs": 3, "prim": 3, "7x7-small": 1, "7x7-large": 1, "quick": 1}
 VARIANTS = """
@@ -19,6 +19,14 @@ VARIANTS = """
     narrow-early prim-early wide-early
 """
 SEEDS |= dict.fromkeys(VARIANTS.split(), 3)
+
+
+def is_shipped(folder: Path, recipe: Recipe, seed: int) -> bool:
+    try:
+        return is_finished(folder, recipe, seed)
+    except InputError as error:
+        cause = str(error).removesuffix("; choose another folder")
+        raise InputError(f"{cause}; train it from today's recipe, or restore the recipe") from None
 
 
 def main(runs: Path) -> None:
@@ -32,7 +40,7 @@ def main(runs: Path) -> None:
                     folder.mkdir(exist_ok=True)
                     for file in (RECORD, CHECKPOINT):
                         shutil.copyfile(runs / folder.name / file, folder / file)
-                if not is_finished(folder, recipe, seed):
+                if not is_shipped(folder, recipe, seed):
                     print(f"{name}, seed {seed}: finished neither in {runs} nor in data/")
                     break
                 folders[recipe.identity(seed)] = folder
@@ -42,4 +50,9 @@ def main(runs: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1])) if len(sys.argv) == 2 else sys.exit(__doc__)
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    try:
+        main(Path(sys.argv[1]))
+    except (InputError, OSError) as error:
+        sys.exit(f"ship.py: {printable(error)}")

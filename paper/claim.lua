@@ -74,7 +74,8 @@ local function walkthrough()
 end
 
 local shortcodes = { ["claim-table"] = appendix, walkthrough = walkthrough }
-for _, kind in ipairs({ "claim", "source", "control", "seeds", "verdict", "evidence", "given", "tally" }) do
+local kinds = { "claim", "source", "control", "seeds", "verdict", "replicates", "evidence", "given", "tally", "tallied" }
+for _, kind in ipairs(kinds) do
   shortcodes[kind] = shortcode(kind)
 end
 return shortcodes

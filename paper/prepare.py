@@ -9,25 +9,31 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-GENERATED = ROOT / "paper" / "_generated"
+CLAIMS, GENERATED = ROOT / "claims", ROOT / "paper" / "_generated"
 
 if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit("ERROR: the paper needs Python 3.11 or newer; point QUARTO_PYTHON at one")
 sys.path.insert(0, str(ROOT / "src"))
 
-from mazeclaims.audit.ledger import Ledger  # noqa: E402
+from mazeclaims.audit.inputs import Fingerprints, pinned_libraries  # noqa: E402
+from mazeclaims.audit.inventory import read_claims, roles  # noqa: E402
+from mazeclaims.audit.ledger import default_ledger  # noqa: E402
 from mazeclaims.errors import InputError  # noqa: E402
-from mazeclaims.figures.citations import resolve  # noqa: E402
-from mazeclaims.figures.stamp import verify_figures  # noqa: E402
+from mazeclaims.reporting.shortcodes import Citations  # noqa: E402
+from mazeclaims.reporting.specimen import check_printing  # noqa: E402
+from mazeclaims.reporting.stamp import verify_charts  # noqa: E402
+from mazeclaims.storage import make_folder, write_atomically  # noqa: E402
+from mazeclaims.suites import DEFAULT, read_suite  # noqa: E402
 
 try:
-    ledger = Ledger.read(ROOT)
-    ledger.verify(ROOT)
-    verify_figures(ROOT, ledger)
-    numbers = resolve(ROOT, ledger)
+    check_printing()
+    claims, ledger = read_claims(CLAIMS), default_ledger(CLAIMS)
+    suite = read_suite(DEFAULT, CLAIMS, roles(claims.values()))
+    ledger.verify(claims, Fingerprints(CLAIMS, suite, pinned_libraries(ROOT)))
+    verify_charts(ROOT, claims, ledger.results)
+    numbers = Citations(claims, ledger.results).resolve(ROOT / "paper")
+    write_atomically(make_folder(GENERATED) / "numbers.json", json.dumps(numbers).encode())
 except InputError as error:
     for folder in (GENERATED, ROOT / "paper" / "_build"):  # or Quarto would leave the old paper
         shutil.rmtree(folder, ignore_errors=True)
     sys.exit(f"ERROR: {error}")
-GENERATED.mkdir(exist_ok=True)
-(GENERATED / "numbers.json").write_text(json.dumps(numbers))

@@ -11,31 +11,31 @@ if TYPE_CHECKING:
     from mazeclaims.experiments.junction import junction
     from mazeclaims.experiments.subject import Subject
     from mazeclaims.formats.reading import read_mazes
-    from mazeclaims.guest.battery import audit_model
-    from mazeclaims.guest.loading import load
-    from mazeclaims.interop.causal import CausalModel
-    from mazeclaims.interop.lens import to_transformer_lens
     from mazeclaims.mazes.maze import Maze, Prompt
     from mazeclaims.mazes.samples import Mazes
     from mazeclaims.mazes.tokens import encode
+    from mazeclaims.models.causal import CausalModel
+    from mazeclaims.models.lens import to_transformer_lens
+    from mazeclaims.models.loading import load
+    from mazeclaims.reporting.auditing import audit_model
     from mazeclaims.solvers.answer import solve
     from mazeclaims.solvers.protocol import Solver
 
 _HOMES = {
-    "CausalModel": "interop.causal",
+    "CausalModel": "models.causal",
     "InputError": "errors",
     "Maze": "mazes.maze",
     "Mazes": "mazes.samples",
     "Prompt": "mazes.maze",
     "Solver": "solvers.protocol",
     "Subject": "experiments.subject",
-    "audit_model": "guest.battery",
+    "audit_model": "reporting.auditing",
     "encode": "mazes.tokens",
     "junction": "experiments.junction",
-    "load": "guest.loading",
+    "load": "models.loading",
     "read_mazes": "formats.reading",
     "solve": "solvers.answer",
-    "to_transformer_lens": "interop.lens",
+    "to_transformer_lens": "models.lens",
 }
 __all__ = [
     "CausalModel",

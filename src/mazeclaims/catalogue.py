@@ -4,14 +4,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mazeclaims.errors import InputError
-from mazeclaims.nn.config import CHECKPOINT
+from mazeclaims.schema import from_table
 from mazeclaims.storage import read_document, sha256
 
 FORMAT = 1
+CHECKPOINT = "model.safetensors"  # the file that makes a folder a model
+RECORD = "run.json"
 _PACKAGE = Path(__file__).parent
 # A wheel carries data/ and claims/ inside the package; a checkout has them at its top.
 ROOT = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parents[1]
 MANIFEST = ROOT / "data" / "manifest.json"
+CLAIMS = ROOT / "claims"
 
 
 @dataclass(frozen=True)
@@ -29,15 +32,31 @@ class Shipped:
         return path
 
 
+@dataclass(frozen=True)
+class Manifest:
+    format: int
+    models: dict[str, tuple[str, ...]]  # each model's folders, in order of seed
+    sha256: dict[str, str]  # of each folder's checkpoint
+
+    def __post_init__(self) -> None:
+        for folders in self.models.values():
+            for folder in set(folders) - self.sha256.keys():
+                raise InputError(f"sha256 lacks {folder}")
+
+
 def shipped_models() -> dict[str, list[Shipped]]:
     """Each model's runs, in order of seed."""
-    manifest = read_document(MANIFEST, FORMAT)
+    document = read_document(MANIFEST, FORMAT)
+    try:
+        manifest = from_table(Manifest, document)
+    except InputError as error:
+        raise InputError(f"{MANIFEST}: {error}") from None
     return {
         name: [
-            Shipped(seed, MANIFEST.parent / folder, manifest["sha256"][folder])
+            Shipped(seed, MANIFEST.parent / folder, manifest.sha256[folder])
             for seed, folder in enumerate(folders)
         ]
-        for name, folders in manifest["models"].items()
+        for name, folders in manifest.models.items()
     }
 
 

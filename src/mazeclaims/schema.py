@@ -3,49 +3,117 @@
 import dataclasses
 import difflib
 import math
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from mazeclaims.errors import InputError
 
 T = TypeVar("T")
 KINDS = {int: "a whole number", float: "a finite number", bool: "true or false", str: "text"}
+LONGEST_QUOTE = 60
+
+_hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
+
+
+def suggestion(word: str, known: Iterable[str], plural: str) -> str:
+    """What to say after an unknown word."""
+    choices = list(known)
+    close = difflib.get_close_matches(word, choices, n=1)
+    return f"did you mean {close[0]!r}?" if close else f"the {plural} are {', '.join(choices)}"
+
+
+def _misfit(name: str, wanted: str, value: object) -> InputError:
+    return InputError(f"{name} must be {wanted}, not {repr(value)[:LONGEST_QUOTE]}")
+
+
+def _default(field: dataclasses.Field[Any]) -> Any:
+    if field.default_factory is dataclasses.MISSING:
+        return field.default
+    return field.default_factory()
 
 
 def from_table(kind: type[T], table: object, where: str = "") -> T:
+    """``where`` goes before each key in a message, and so ends in a full stop."""
     if not isinstance(table, dict):
-        raise InputError(f"{where.rstrip('.')} must be a table, not {table!r}")
-    hints = get_type_hints(kind)
+        raise _misfit(where.rstrip("."), "a table", table)
+    hints = _hints(kind)
     for key in table:
         if key not in hints:
-            close = difflib.get_close_matches(key, hints, n=1)
-            advice = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(hints)}"
-            raise InputError(f"unknown key {where + key!r}; {advice}")
+            raise InputError(f"unknown key {where + key!r}; {suggestion(key, hints, 'keys')}")
     for field in dataclasses.fields(kind):  # type: ignore[arg-type]
-        if field.name not in table and field.default is dataclasses.MISSING:
+        if field.name not in table and _default(field) is dataclasses.MISSING:
             raise InputError(f"{where}{field.name} is missing")
-    values = {key: _convert(hints[key], value, where + key) for key, value in table.items()}
+    values = {key: convert(hints[key], value, where + key) for key, value in table.items()}
     try:
         return kind(**values)
     except InputError as error:
         raise InputError(f"{where}{error}") from None
 
 
-def _convert(hint: Any, value: Any, name: str) -> Any:
-    if isinstance(hint, type) and dataclasses.is_dataclass(hint):
-        return from_table(hint, value, name + ".")
-    if get_origin(hint) is tuple:
-        if not isinstance(value, list | tuple):
-            raise InputError(f"{name} must be a list, not {value!r}")
-        return tuple(_convert(get_args(hint)[0], v, f"{name}[{i}]") for i, v in enumerate(value))
-    if get_origin(hint) is Literal:
-        if value not in get_args(hint):
-            raise InputError(f"{name} must be one of {', '.join(get_args(hint))}, not {value!r}")
-        return value
+def to_table(value: Any) -> Any:
+    """The inverse of ``from_table``. A field that holds its default is left out."""
+    if dataclasses.is_dataclass(value):
+        return {
+            field.name: to_table(getattr(value, field.name))
+            for field in dataclasses.fields(value)
+            if getattr(value, field.name) != _default(field)
+        }
+    if isinstance(value, dict):
+        return {key: to_table(each) for key, each in value.items()}
+    if isinstance(value, tuple):
+        return [to_table(each) for each in value]
+    return str(value) if isinstance(value, StrEnum) else value
+
+
+def _one_of(options: tuple[Any, ...], value: Any, name: str) -> Any:
+    """A table or a list goes to the option that takes one, so that its own error is kept."""
+    if value is None and NoneType in options:
+        return None
+    options = tuple(option for option in options if option is not NoneType)
+    plain = [option for option in options if option in KINDS]
+    nested = [option for option in options if option not in KINDS]
+    if nested and (not plain or isinstance(value, dict | list)):
+        return convert(nested[0], value, name)
+    return convert(type(value) if type(value) in plain else plain[-1], value, name)
+
+
+def _plain(hint: type, value: Any, name: str) -> Any:
     if hint is float and type(value) is int:
         return float(value)
-    if type(value) is not hint or (hint is float and not math.isfinite(value)):
-        raise InputError(f"{name} must be {KINDS[hint]}, not {value!r}")
+    if type(value) is not hint or (isinstance(value, float) and not math.isfinite(value)):
+        raise _misfit(name, KINDS[hint], value)
     return value
+
+
+def convert(hint: Any, value: Any, name: str) -> Any:
+    """``value`` as the type that ``hint`` describes."""
+    if hint in KINDS:
+        return _plain(hint, value, name)
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin in (Union, UnionType):
+        return _one_of(arguments, value, name)
+    if origin is dict:
+        if not isinstance(value, dict):
+            raise _misfit(name, "a table", value)
+        return {key: convert(arguments[1], each, f"{name}.{key}") for key, each in value.items()}
+    if origin is tuple:
+        if not isinstance(value, list | tuple):
+            raise _misfit(name, "a list", value)
+        return tuple(convert(arguments[0], each, f"{name}[{i}]") for i, each in enumerate(value))
+    if origin is Literal or issubclass(hint, StrEnum):
+        choices = arguments or tuple(hint)
+        if value not in choices:
+            raise _misfit(name, f"one of {', '.join(choices)}", value)
+        return choices[choices.index(value)]
+    if issubclass(hint, tuple):  # a named tuple is stored as a list
+        fields = _hints(hint)
+        if not isinstance(value, list) or len(value) != len(fields):
+            raise _misfit(name, f"a list of {', '.join(fields)}", value)
+        return hint(*(_plain(k, v, name) for k, v in zip(fields.values(), value, strict=True)))
+    return from_table(hint, value, name + ".")
 
 
 def require_range(owner: object, name: str, low: float, high: float = math.inf) -> None:

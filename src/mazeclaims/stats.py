@@ -103,8 +103,10 @@ class Estimate:
             return combine(operator.sub, [self, other], unit)
         return self.apply(lambda x: x - other, unit)
 
-    def __rmul__(self, factor: float) -> "Estimate":
+    def times(self, factor: float) -> "Estimate":
         return self.apply(lambda x: factor * x)
+
+    __rmul__ = times
 
     def __abs__(self) -> "Estimate":
         return self.apply(abs)

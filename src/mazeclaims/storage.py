@@ -1,13 +1,17 @@
 """Files that are never half written, and that say which format they are in."""
 
+import contextlib
 import hashlib
 import json
 import os
+import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from mazeclaims.errors import InputError
+
+TOML_BYTES = 2**20
 
 
 def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
@@ -22,7 +26,8 @@ def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
     except OSError as error:
         raise InputError(f"{path}: cannot write ({error.strerror})") from error
     finally:
-        partial.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):  # a read-only disk refuses even a missing file
+            partial.unlink()
 
 
 def read_bytes(path: Path) -> bytes:
@@ -42,18 +47,34 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def read_toml(path: Path) -> dict[str, Any]:
+    if path.is_file() and path.stat().st_size > TOML_BYTES:
+        raise InputError(f"{path}: larger than {TOML_BYTES:,} bytes, the limit for a TOML file")
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from None
+    except RecursionError:
+        raise InputError(f"{path}: nested too deeply") from None
+
+
 def sha256(path: Path) -> str:
     return hashlib.sha256(read_bytes(path)).hexdigest()
 
 
+def digest(content: object) -> str:
+    """A hash of anything that JSON can hold. The order of keys makes no difference."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
 def parse_document(text: str | bytes, path: Path, version: int) -> dict[str, Any]:
-    """A JSON object whose ``format`` is the version that the caller reads."""
+    """A JSON object whose ``format`` is ``version`` or an earlier one."""
     try:
         document: dict[str, Any] = json.loads(text)
         found = document["format"]
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise InputError(f"{path}: damaged, or not written by mazeclaims") from error
-    if found != version:
+    if found not in range(1, version + 1):
         raise InputError(f"{path}: in format {found}, but this release reads format {version}")
     return document
 

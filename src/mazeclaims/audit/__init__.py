@@ -1,5 +1,5 @@
-"""Tolerances, verdicts, the ledger and the pytest plugin. Knows nothing about mazes.
+"""Measures the claims on a suite, judges them, and keeps the ledger.
 
-inventory, verdicts, ledger, drift and display use the standard library alone, because the
+inventory, results, verdicts, inputs, ledger and drift use the standard library alone, because the
 paper's pre-render script imports them with whatever Python it finds.
 """

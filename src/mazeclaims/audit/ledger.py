@@ -1,77 +1,30 @@
-"""claims/ledger.json: every verified value, and hashes of all that produced them."""
+"""A suite's ledger: every verified result, each with the fingerprint of its inputs."""
 
 import hashlib
 import json
-import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from mazeclaims.audit.inventory import read_claims
-from mazeclaims.audit.verdicts import Entry
+from mazeclaims.audit.inputs import Fingerprints
+from mazeclaims.audit.inventory import Claim, read_claims, roles
+from mazeclaims.audit.results import LeftOut, Result
 from mazeclaims.errors import InputError
-from mazeclaims.storage import read_document, sha256, write_atomically
+from mazeclaims.schema import convert, to_table
+from mazeclaims.storage import digest, read_document, write_atomically
+from mazeclaims.suites import DEFAULT, read_suite
 
-FORMAT = 1
+FORMAT = 2
 AUDIT = "python3 noxfile.py -s claims"
 RECORD = f"{AUDIT} -- --record"
-PACKAGE = Path(__file__).parents[1]
-MEASURING_CODE = (
-    "cast.py",
-    "stats.py",
-    "audit/finding.py",
-    "audit/inventory.py",
-    "audit/measure.py",
-    "audit/verdicts.py",
-    "experiments/*.py",
-    "mazes/*.py",
-    "nn/*.py",
-    "nn/native/*",
-    "solvers/*.py",
-)
-
-
-class Record(NamedTuple):
-    """A measured value, stored as a list. An undefined value is stored as null."""
-
-    value: float
-    low: float  # the 95% interval over mazes
-    high: float
-    n: int
-    drift: float  # how far a rerun may stray
-
-
-def digest(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
-
-
-def measuring_code() -> list[Path]:
-    return sorted(path for pattern in MEASURING_CODE for path in PACKAGE.glob(pattern))
-
-
-def provenance(root: Path) -> dict[str, str]:
-    """A hash of each file that a recorded value depends on, under the project's ``root``."""
-    hashes = {
-        f"src/mazeclaims/{p.relative_to(PACKAGE).as_posix()}": sha256(p) for p in measuring_code()
-    }
-    for pattern in ("claims/*.py", "data/manifest.json", "data/*/*.safetensors", "data/*/run.json"):
-        hashes |= {p.relative_to(root).as_posix(): sha256(p) for p in sorted(root.glob(pattern))}
-    terms = {name: claim.terms() for name, claim in read_claims(root / "claims").items()}
-    return hashes | {"claims/source.toml": digest(terms)}
-
-
-def _numbers(node: object) -> Iterator[float]:
-    if isinstance(node, float):
-        yield node
-    elif isinstance(node, dict | list):
-        for child in node.values() if isinstance(node, dict) else node:
-            yield from _numbers(child)
+ONE_LINE_DEPTH = 6  # that of a value, a seed or a control
 
 
 def _layout(node: Any, depth: int = 0) -> str:
     """JSON with one line for each value, seed and control, so that diffs can be read."""
-    if depth == 6 or not node or not isinstance(node, dict | list):
+    if depth == ONE_LINE_DEPTH or not node or not isinstance(node, dict | list):
         return json.dumps(node, separators=(",", ":"), allow_nan=False)
     if isinstance(node, list):
         rows, brackets = [_layout(child, depth + 1) for child in node], "[]"
@@ -82,48 +35,74 @@ def _layout(node: Any, depth: int = 0) -> str:
     return f"{brackets[0]}\n{inside}\n{' ' * depth}{brackets[1]}"
 
 
+def _seal(document: Mapping[str, Any]) -> str:
+    if document["format"] == 1:
+        return digest([document.get(key) for key in ("claims", "hashes", "stimuli")])
+    # The order of keys counts, since it says which reading and which value come first.
+    content = {key: part for key, part in document.items() if key != "seal"}
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+
+
 @dataclass(frozen=True)
 class Ledger:
-    claims: dict[str, Entry]
-    hashes: dict[str, str]
-    stimuli: str  # a hash of the mazes that were drawn
-    sealed: bool = True  # False if the file was changed by anything but an audit
+    results: dict[str, Result]
+    left_out: dict[str, LeftOut] = field(default_factory=dict)  # each other claim
+    libraries: dict[str, str] = field(default_factory=dict)  # of the last audit that wrote it
+
+    @property
+    def outcomes(self) -> dict[str, Result | LeftOut]:
+        return {**self.results, **self.left_out}
 
     @classmethod
-    def read(cls, root: Path) -> "Ledger":
-        path = root / "claims" / "ledger.json"
+    def read(cls, path: Path) -> "Ledger":
+        """Refuses a file that anything but an audit has changed.
+
+        Format 1 had one set of hashes for all claims. Its results are read without fingerprints,
+        so they count as stale until an audit has confirmed them.
+        """
         if not path.exists():
             raise InputError(f"{path} is missing; run `{RECORD}`")
         try:
             document = read_document(path, FORMAT)
-            parts = [document[key] for key in ("claims", "hashes", "stimuli")]
-            claims, hashes, stimuli = parts
-        except (InputError, KeyError) as error:
-            cause = error if isinstance(error, InputError) else f"{path}: lacks {error}"
-            raise InputError(f"{cause}; restore it, or delete it and run `{RECORD}`") from None
-        return cls(claims, hashes, stimuli, document.get("seal") == digest(parts))
+            if document.get("seal") != _seal(document):
+                raise InputError(f"{path} was edited by hand")
+            return cls(
+                convert(dict[str, Result], document.get("claims"), f"{path}: claims"),
+                convert(dict[str, LeftOut], document.get("left_out", {}), f"{path}: left_out"),
+                convert(dict[str, str], document.get("libraries", {}), f"{path}: libraries"),
+            )
+        except InputError as error:
+            raise InputError(f"{error}; restore it, or record every claim: `{RECORD}`") from None
 
-    def write(self, root: Path) -> None:
-        parts = {"hashes": self.hashes, "stimuli": self.stimuli, "claims": self.claims}
-        seal = digest([self.claims, self.hashes, self.stimuli])
-        text = _layout({"format": FORMAT, "seal": seal, **parts}) + "\n"
-        write_atomically(root / "claims" / "ledger.json", text.encode())
+    def write(self, path: Path) -> None:
+        document = {
+            "format": FORMAT,
+            "libraries": self.libraries,
+            "claims": to_table(self.results),
+            "left_out": to_table(self.left_out),
+        }
+        write_atomically(path, (_layout({"seal": _seal(document), **document}) + "\n").encode())
 
-    def stale(self, current: Mapping[str, str]) -> list[str]:
-        return sorted(
-            name for name in {*current, *self.hashes} if current.get(name) != self.hashes.get(name)
-        )
+    def stale(self, claims: Mapping[str, Claim], fingerprints: Fingerprints) -> dict[str, str]:
+        """The claims whose result did not come from today's inputs, each with the reason."""
+        known = self.outcomes
+        reasons = {name: fingerprints.why_stale(c, known.get(name)) for name, c in claims.items()}
+        return {name: reason for name, reason in reasons.items() if reason}
 
-    def verify_content(self) -> None:
-        for name, entry in self.claims.items():
-            if not all(map(math.isfinite, _numbers(entry))):
-                raise InputError(f"claim {name} has a value that is not finite; run `{RECORD}`")
-        if not self.sealed:
-            raise InputError(f"claims/ledger.json was edited by hand; restore it or run `{RECORD}`")
+    def verify(self, claims: Mapping[str, Claim], fingerprints: Fingerprints) -> None:
+        if extra := sorted(self.results.keys() - claims.keys()):
+            raise InputError(f"no claim is left for {', '.join(extra)}; run `{RECORD} --stale`")
+        by_reason = defaultdict(list)
+        for name, reason in self.stale(claims, fingerprints).items():
+            by_reason[reason].append(name)
+        if by_reason:
+            listed = "; ".join(f"{', '.join(names)} ({why})" for why, names in by_reason.items())
+            raise InputError(f"stale claims: {listed}; run `{AUDIT} -- --stale`")
 
-    def verify(self, root: Path) -> None:
-        """Refuses unless an audit wrote this ledger from the files that are there now."""
-        self.verify_content()
-        if stale := self.stale(provenance(root)):
-            names = ", ".join(stale[:5]) + (f" and {len(stale) - 5} more" if stale[5:] else "")
-            raise InputError(f"the ledger no longer matches {names}; run `{AUDIT}`")
+
+def default_ledger(claims_folder: Path) -> Ledger:
+    """That of the suite which the paper is about."""
+    suite = read_suite(DEFAULT, claims_folder, roles(read_claims(claims_folder).values()))
+    if suite.ledger is None:
+        raise InputError(f"the suite {DEFAULT} names no ledger")
+    return Ledger.read(suite.ledger)

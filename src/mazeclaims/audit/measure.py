@@ -1,45 +1,26 @@
 """Runs a claim's test on every seed and control."""
 
-import ast
-import contextlib
-import inspect
-import json
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cache
-from importlib.metadata import version
-from itertools import islice
 from pathlib import Path
-from typing import Any, Protocol
 
-from mazeclaims.audit.finding import Control, Finding, summarise
+from mazeclaims.audit.finding import Finding
 from mazeclaims.audit.inventory import Claim
-from mazeclaims.audit.ledger import digest, measuring_code
-from mazeclaims.audit.verdicts import Entry
-from mazeclaims.storage import sha256, write_atomically
+from mazeclaims.audit.results import Result, Verdict
+from mazeclaims.audit.roles import Roles, StandIn
+from mazeclaims.audit.summary import Control, summarise
+from mazeclaims.errors import InputError, NotApplicable
+from mazeclaims.experiments import stimuli
+from mazeclaims.mazes.samples import Mazes
+from mazeclaims.mazes.tokens import encode
+from mazeclaims.storage import digest
+from mazeclaims.suites import Suite
 
 # Given the models, returns one finding, or yields named readings with the primary one first.
-Test = Callable[[Any], Finding | Iterator[tuple[str, Finding]]]
-
-
-class Players(Protocol):
-    """Supplies what tests run on. ``roles`` are the models that a claim names."""
-
-    def seeds(self, roles: Sequence[str]) -> Sequence[Any]: ...
-
-    def controls(self, roles: Sequence[str], kind: str) -> dict[Control, Any]: ...
-
-
-class Bench(Players, Protocol):
-    """Players whose results can be cached and recorded."""
-
-    def fingerprint(self, roles: Sequence[str]) -> str:
-        """Changes whenever the models or the stimuli do."""
-        ...
-
-    def stimuli(self) -> str:
-        """A hash of the mazes that are drawn."""
-        ...
+Test = Callable[[Roles], Finding | Iterator[tuple[str, Finding]]]
+NOT_FOR_ONE_MODEL = {"a comparison": "compares several models", "our set-up": "is about our set-up"}
+HASHED_JUNCTIONS = 100
 
 
 @dataclass(frozen=True)
@@ -54,57 +35,76 @@ class Scope:
         return self.controls and not self.first_only
 
 
-def measure(claim: Claim, test: Test, controls: str | None, bench: Players, scope: Scope) -> Entry:
-    """The claim's ledger entry, less its verdicts."""
-    most = 1 if scope.first_only else None
+def _readings(test: Test, models: Roles, scope: Scope) -> dict[str, Finding]:
+    """As many as the models can give. Without the primary one, there are none."""
+    found, readings = test(models), {}
+    if isinstance(found, Finding):
+        return {"main": found}
+    try:
+        for name, finding in found:
+            readings[name] = finding
+            if scope.first_only:
+                break
+    except NotApplicable as reason:
+        if not readings:
+            raise
+        models.left_out[f"those after {[*readings][-1]}"] = str(reason)
+    return readings
 
-    def readings(models: Any) -> dict[str, Finding]:
-        found = test(models)
-        return {"main": found} if isinstance(found, Finding) else dict(islice(found, most))
 
-    seeds = [readings(models) for models in bench.seeds(claim.models)[: most or claim.seeds]]
-    main = next(iter(seeds[0].values()))
-    assert main.direction, f"{claim.id} tests nothing: its primary reading has no direction"
-    missing = claim.figures.keys() - main.values.keys()
-    assert not missing, f"{claim.id} has no value for the source's {', '.join(sorted(missing))}"
+def _further_seeds(claim: Claim, test: Test, first: Roles) -> Iterator[dict[str, Finding]]:
+    """Up to the last seed that every role of the primary reading has."""
+    most = max(len(first.suite.roles.get(role, ())) for role in claim.models)
+    for seed in range(1, min(most, claim.seeds or most)):
+        try:
+            yield _readings(test, replace(first, seed=seed, left_out={}), Scope())
+        except NotApplicable:
+            return
 
-    casts = bench.controls(claim.models, controls) if controls and scope.controls else {}
-    known = {control: readings(models) for control, models in casts.items()}
-    summaries = {
-        name: summarise(
-            claim, [s[name] for s in seeds if name in s], {c: r[name] for c, r in known.items()}
-        )
-        for name in seeds[0]
-    }
-    entry: Entry = json.loads(json.dumps({"readings": summaries}, allow_nan=False))
-    return entry
+
+def _check_primary(claim: Claim, finding: Finding) -> None:
+    if not finding.direction:
+        raise InputError(f"{claim.id} tests nothing: its primary reading has no direction")
+    if missing := sorted(claim.figures.keys() - finding.values.keys()):
+        raise InputError(f"{claim.id} has no value for the source's {', '.join(missing)}")
 
 
 @cache
-def _meaning(path: Path, *, decorators: bool = True) -> str:
-    """A hash of a module's code that ignores layout and comments."""
-    if path.suffix != ".py":
-        return sha256(path)
-    tree = ast.parse(path.read_bytes())
-    for node in tree.body:
-        if isinstance(node, ast.FunctionDef) and node.name.startswith("test_") and not decorators:
-            node.decorator_list = []  # they hold the expected verdicts, which measure nothing
-    return digest(ast.dump(tree))
+def _drawn(mazes: Mazes) -> str:
+    return digest([encode(item.prompt) for item in stimuli.first(mazes, HASHED_JUNCTIONS)])[:16]
 
 
-def remembered(
-    folder: Path, claim: Claim, test: Test, controls: str | None, bench: Bench, scope: Scope
-) -> tuple[Entry, bool]:
-    """``measure``, kept on disk by the content of all its inputs. Also says if it was found."""
-    code = [
-        *map(_meaning, measuring_code()),
-        _meaning(Path(inspect.getfile(test)), decorators=False),
-    ]
-    libraries = [version(name) for name in ("numpy", "scipy", "scikit-learn", "torch")]
-    inputs = [claim.id, claim.terms(), test.__name__, controls, repr(scope)]
-    path = folder / f"{digest([code, libraries, inputs, bench.fingerprint(claim.models)])}.json"
-    with contextlib.suppress(OSError, ValueError):
-        return json.loads(path.read_bytes()), True
-    entry = measure(claim, test, controls, bench, scope)
-    write_atomically(path, json.dumps(entry).encode())
-    return entry, False
+def measure(
+    claim: Claim,
+    test: Test,
+    controls: Mapping[Control, StandIn],
+    suite: Suite,
+    scope: Scope,
+    cache_folder: Path | None,
+) -> Result:
+    """The claim's result, less its verdicts. Raises ``NotApplicable`` if the suite has none."""
+    if suite.alone and claim.about in NOT_FOR_ONE_MODEL:
+        raise NotApplicable(NOT_FOR_ONE_MODEL[claim.about])
+    models = Roles(suite, claim.models, cache_folder)
+    first = _readings(test, models, scope)
+    _check_primary(claim, next(iter(first.values())))
+    seeds = [first] if scope.first_only else [first, *_further_seeds(claim, test, models)]
+    known = {
+        control: _readings(test, replace(models, stand_in=stand_in, left_out={}), scope)
+        for control, stand_in in controls.items()
+    }
+    readings = {
+        name: summarise(
+            claim,
+            [seed[name] for seed in seeds if name in seed],
+            {control: found[name] for control, found in known.items() if name in found},
+        )
+        for name in first
+    }
+    return Result(
+        readings,
+        verdict=Verdict.UNTESTED,
+        discrimination=next(iter(readings.values())).discrimination,
+        drawn=_drawn(models[claim.models[0]].mazes),
+        left_out=models.left_out,
+    )

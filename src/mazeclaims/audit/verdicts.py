@@ -1,34 +1,14 @@
 """From p-values to verdicts. docs/claims.md states the rules in words."""
 
 from collections.abc import Mapping, Sequence
-from enum import StrEnum
-from typing import Any
+from dataclasses import replace
 
 from mazeclaims.audit.inventory import Claim
+from mazeclaims.audit.results import Evidence, Reading, Result, Verdict
 
 ALPHA = 0.025  # for each one-sided test of a direction
 ALPHA_TOLERANCE = 0.05  # for the two one-sided tests around the source's figure
-
-Entry = dict[str, Any]  # one claim's part of the ledger; docs/formats.md has the layout
-
-
-class Verdict(StrEnum):
-    REPLICATED = "replicated"
-    SAME_DIRECTION = "same direction"
-    NOT_REPLICATED = "not replicated"
-    INCONCLUSIVE = "inconclusive"
-    DEVIATION = "declared deviation"
-    HOLDS = "holds"  # these two are for claims of our own
-    FAILS = "fails"
-    DESCRIPTIVE = "descriptive"  # a secondary reading that tests nothing
-    UNTESTED = "not yet tested"
-
-
-class Discrimination(StrEnum):
-    DISCRIMINATING = "discriminating"
-    NON_DISCRIMINATING = "non-discriminating"
-    UNDETERMINED = "undetermined"
-    NOT_APPLICABLE = "not applicable"
+NO_EVIDENCE = Evidence(gate=True, holds=1, fails=1, close=False)
 
 
 def holm(p: float, others: Sequence[float]) -> float:
@@ -37,19 +17,19 @@ def holm(p: float, others: Sequence[float]) -> float:
     return min(1.0, max((len(ranked) - i) * q for i, q in enumerate(ranked) if q <= p))
 
 
-def seed_verdict(claim: Claim, evidence: Mapping[str, Any] | None) -> Verdict:
-    """The first rule that matches."""
+def _verdict(claim: Claim, evidence: Evidence | None, family: Sequence[Evidence]) -> Verdict:
+    """The first rule that matches, after Holm's correction for the rest of the family."""
     if evidence is None:
         return Verdict.DESCRIPTIVE
-    if not evidence["gate"]:
+    if not evidence.gate:
         return Verdict.INCONCLUSIVE
-    if evidence["holds"] < ALPHA:
+    if holm(evidence.holds, [other.holds for other in family]) < ALPHA:
         if claim.ours:
             return Verdict.HOLDS
-        if evidence["close"]:
+        if evidence.close:
             return Verdict.REPLICATED
         return Verdict.DEVIATION if claim.deviation else Verdict.SAME_DIRECTION
-    if evidence["fails"] < ALPHA:
+    if holm(evidence.fails, [other.fails for other in family]) < ALPHA:
         return Verdict.FAILS if claim.ours else Verdict.NOT_REPLICATED
     return Verdict.INCONCLUSIVE
 
@@ -63,34 +43,42 @@ def across_seeds(verdicts: Sequence[Verdict]) -> Verdict:
     return Verdict.INCONCLUSIVE
 
 
-def main_reading(entry: Entry) -> dict[str, Any]:
-    reading: dict[str, Any] = next(iter(entry["readings"].values()))
-    return reading
+def _seed_evidence(reading: Reading | None, seed: int) -> Evidence:
+    """A claim that is not on record counts as p = 1."""
+    if reading is None:
+        return NO_EVIDENCE
+    return reading.seeds[seed % len(reading.seeds)].evidence or NO_EVIDENCE
 
 
-def _adjusted(
-    evidence: Mapping[str, Any], seed: int, others: Sequence[Entry | None]
-) -> Mapping[str, Any]:
-    """With Holm's correction. A family member that is not on record counts as p = 1."""
-    runs = [main_reading(entry)["seeds"] if entry else None for entry in others]
-    rest = [r[seed % len(r)]["evidence"] if r else {"holds": 1, "fails": 1} for r in runs]
-    sides = {side: holm(evidence[side], [e[side] for e in rest]) for side in ("holds", "fails")}
-    return {**evidence, **sides}
+def _judged(claim: Claim, reading: Reading, family: Sequence[Reading | None]) -> Reading:
+    seeds = []
+    for number, seed in enumerate(reading.seeds):
+        others = [_seed_evidence(other, number) for other in family]
+        seeds.append(replace(seed, verdict=_verdict(claim, seed.evidence, others)))
+    verdict = across_seeds([seed.verdict for seed in seeds])
+    return replace(reading, seeds=tuple(seeds), verdict=verdict)
 
 
-def conclude(
-    claim: Claim, entry: Entry, claims: Mapping[str, Claim], known: Mapping[str, Entry]
-) -> None:
-    """Fills in the entry's verdicts. ``known`` supplies the other primary claims' p-values."""
-    others = [
-        known.get(name) for name, other in claims.items() if other.primary and name != claim.id
-    ]
-    for reading in entry["readings"].values():
-        for seed, run in enumerate(reading["seeds"]):
-            evidence = run["evidence"]
-            if claim.primary and reading is main_reading(entry):
-                evidence = _adjusted(evidence, seed, others)
-            run["verdict"] = seed_verdict(claim, evidence)
-        reading["verdict"] = across_seeds([run["verdict"] for run in reading["seeds"]])
-    entry["verdict"] = main_reading(entry)["verdict"]
-    entry["discrimination"] = main_reading(entry)["discrimination"]
+def judge(
+    claim: Claim, result: Result, claims: Mapping[str, Claim], known: Mapping[str, Result]
+) -> Result:
+    """The result with its verdicts. ``known`` supplies the other primary claims' p-values."""
+    others = [name for name, other in claims.items() if other.primary and name != claim.id]
+    family = [known[name].primary if name in known else None for name in others]
+    readings = {
+        name: _judged(claim, reading, family if claim.primary and reading is result.primary else [])
+        for name, reading in result.readings.items()
+    }
+    first = next(iter(readings.values()))
+    return replace(
+        result, readings=readings, verdict=first.verdict, discrimination=first.discrimination
+    )
+
+
+def judge_all(claims: Mapping[str, Claim], results: Mapping[str, Result]) -> dict[str, Result]:
+    """In the order of the claims."""
+    return {
+        name: judge(claim, results[name], claims, results)
+        for name, claim in claims.items()
+        if name in results
+    }

@@ -7,9 +7,16 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from mazeclaims.cli import audit, generate, models, report, solve, sweep, train
 from mazeclaims.errors import InputError, printable
+
+
+def _discard_output() -> None:
+    """Or Python would try to flush it again at exit, and print a second error."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -33,6 +40,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("mazeclaims: interrupted", file=sys.stderr)
         return 130
     except BrokenPipeError:  # as in `mazeclaims solve ... | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         return 141
+    except OSError as error:
+        # Every file that we open reports its own faults by name, so this is most often our output.
+        _discard_output()
+        place = printable(error.filename or "the output")
+        print(f"mazeclaims: {place}: {error.strerror or error}", file=sys.stderr)
+        return 1
     return status

@@ -5,10 +5,9 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from typing import Any
 
-from mazeclaims.audit.ledger import Ledger, Record
-from mazeclaims.audit.table import aligned
-from mazeclaims.audit.verdicts import main_reading
-from mazeclaims.catalogue import ROOT, Shipped, shipped_models
+from mazeclaims.audit.ledger import Ledger, default_ledger
+from mazeclaims.catalogue import CLAIMS, Shipped, shipped_models
+from mazeclaims.reporting.tables import aligned
 from mazeclaims.training.folder import read_run
 
 
@@ -16,16 +15,25 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object a model")
 
 
+def _solve_rate(name: str, seed: int, ledger: Ledger) -> float | None:
+    """None if no claim has measured it."""
+    for claim in (f"solve.{name}", "solve.variants"):
+        seeds = ledger.results[claim].primary.seeds if claim in ledger.results else ()
+        if seed < len(seeds) and (record := seeds[seed].values.get(name)):
+            return record.value
+    return None
+
+
+def _percent(rate: float | None) -> str:
+    return "not measured" if rate is None else f"{rate:.1f}%"
+
+
 def _describe(name: str, runs: list[Shipped], ledger: Ledger) -> dict[str, Any]:
-    recipe = read_run(runs[0].folder)[0]
-    entry = ledger.claims.get(f"solve.{name}") or ledger.claims["solve.variants"]
-    solved = main_reading(entry)["seeds"]
-    seeds = []
+    recipe, seeds = read_run(runs[0].folder)[0], []
     for shipped in runs:
-        record = read_run(shipped.folder)[1]
-        rate = Record(*solved[shipped.seed]["values"][name])
+        record, rate = read_run(shipped.folder)[1], _solve_rate(name, shipped.seed, ledger)
         seeds.append(
-            {"seed": shipped.seed, "solve_rate": rate.value, "sha256": shipped.sha256}
+            {"seed": shipped.seed, "solve_rate": rate, "sha256": shipped.sha256}
             | {key: record[key] for key in ("init_seed", "data_seed", "steps_done", "cpu_seconds")}
             | {"folder": str(shipped.folder)}
         )
@@ -34,7 +42,7 @@ def _describe(name: str, runs: list[Shipped], ledger: Ledger) -> dict[str, Any]:
 
 
 def run(arguments: Namespace) -> None:
-    ledger = Ledger.read(ROOT)
+    ledger = default_ledger(CLAIMS)
     models = [_describe(name, runs, ledger) for name, runs in shipped_models().items()]
     if arguments.json:
         print("\n".join(map(json.dumps, models)))
@@ -43,6 +51,6 @@ def run(arguments: Namespace) -> None:
     for model in models:
         mazes = "{generator} {size}x{size}".format(**model)
         network = "{layers} layers, width {width}, {heads} heads, {positions}".format(**model)
-        solved = ", ".join(f"{seed['solve_rate']:.1f}%" for seed in model["seeds"])
+        solved = ", ".join(_percent(seed["solve_rate"]) for seed in model["seeds"])
         rows.append((model["name"], mazes, network, f"{model['parameters']:,}", solved))
     print("\n".join(aligned(rows)))

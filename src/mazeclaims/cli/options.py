@@ -3,6 +3,7 @@
 from argparse import _ActionsContainer
 
 from mazeclaims.mazes.generators import GENERATORS
+from mazeclaims.suites import DEFAULT
 
 MODEL_HELP = "a shipped model, bfs, a folder made by train, or module:factory"
 
@@ -11,4 +12,10 @@ def add_generator(parser: _ActionsContainer, first_default: str = "") -> None:
     parser.add_argument("--generator", choices=GENERATORS, help=f"default: {first_default}prim")
     parser.add_argument(
         "--size", type=int, metavar="N", help=f"the grid's side (default: {first_default}5)"
+    )
+
+
+def add_suite(parser: _ActionsContainer) -> None:
+    parser.add_argument(
+        "--suite", metavar="NAME|FILE", help=f"which models play which roles (default: {DEFAULT})"
     )

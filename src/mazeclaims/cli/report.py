@@ -1,4 +1,4 @@
-"""Show the recorded verdicts, or explain one claim. Reads the ledger only."""
+"""Show a suite's verdicts, or explain one claim. Measures nothing."""
 
 import difflib
 import json
@@ -6,24 +6,30 @@ import textwrap
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
-from mazeclaims.audit import display
-from mazeclaims.audit.inventory import Claim, read_claims, read_protocols
+from mazeclaims.audit.inventory import Claim, read_claims, read_protocols, roles
 from mazeclaims.audit.ledger import RECORD, Ledger
-from mazeclaims.audit.table import aligned, claims_table
-from mazeclaims.audit.verdicts import Discrimination, Entry, Verdict
-from mazeclaims.catalogue import ROOT
-from mazeclaims.errors import InputError
+from mazeclaims.audit.results import Discrimination, Reading, Result, Verdict
+from mazeclaims.catalogue import CLAIMS
+from mazeclaims.cli.options import add_suite
+from mazeclaims.errors import InputError, printable
+from mazeclaims.reporting import text
+from mazeclaims.reporting.report import OUT, read_report
+from mazeclaims.reporting.tables import aligned, claims_table, control_rows, value_rows
+from mazeclaims.schema import to_table
+from mazeclaims.suites import DEFAULT, read_suite
 
 UNTESTED = {"verdict": Verdict.UNTESTED, "discrimination": Discrimination.NOT_APPLICABLE}
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "id", nargs="?", default="", metavar="ID", help="a claim's id, or its start"
-    )
-    parser.add_argument("--json", action="store_true", help="print one JSON object a claim")
+    add = parser.add_argument
+    add("id", nargs="?", default="", metavar="ID", help="a claim's id, or its start")
+    add_suite(parser)
+    add("--out", type=Path, metavar="DIR", help=f"where an audit left its report (default: {OUT})")
+    add("--json", action="store_true", help="print one JSON object a claim")
 
 
 def _select(claims: dict[str, Claim], wanted: str) -> dict[str, Claim]:
@@ -36,66 +42,71 @@ def _select(claims: dict[str, Claim], wanted: str) -> dict[str, Claim]:
     raise InputError(f"no claim starts with {wanted!r}; {advice}")
 
 
-def _paragraph(heading: str, text: str) -> str:
-    return textwrap.fill(f"{heading}: {' '.join(text.split())}", 100) + "\n"
+def _outcomes(
+    arguments: Namespace, claims: dict[str, Claim]
+) -> tuple[dict[str, Result], dict[str, str]]:
+    """The results and the reasons for having none, from a ledger or else from a saved report."""
+    if arguments.out and arguments.suite is None:
+        return read_report(arguments.out)[1:]
+    suite = read_suite(arguments.suite or DEFAULT, CLAIMS, roles(claims.values()))
+    if suite.ledger and arguments.out:
+        raise InputError(f"--out is for a suite without a ledger, and {suite.name} has one")
+    if suite.ledger:
+        ledger = Ledger.read(suite.ledger)
+        return ledger.results, {name: left.reason for name, left in ledger.left_out.items()}
+    name, results, left_out = read_report(folder := arguments.out or OUT)
+    if name != suite.name:
+        raise InputError(f"{folder} holds the report of {name}, not of {suite.name}; use --out")
+    return results, left_out
 
 
-def _reading(claim: Claim, name: str, reading: dict[str, Any], *, primary: bool) -> Iterator[str]:
-    verdicts = f"{display.verdict(reading)}; {display.discrimination(reading)}"
-    yield f"Reading '{name}'{' (primary)' * primary}: {verdicts}"
-    rows: list[tuple[str, ...]] = [
-        ("value", "source", "ours [95% interval]", "n", "by seed", "BFS")
-    ]
-    for key, value in reading["values"].items():
-        unit, mean = value["unit"], value["mean"]
-        source = display.source_figure(claim, key, unit)
-        ours = (
-            display.with_interval(mean, unit),
-            display.sample_size(mean),
-            display.by_seed(reading, key),
-        )
-        rows.append((key, source, *ours, display.bfs(reading, key)))
-    yield from (f"  {row}" for row in aligned(rows))
-    yield "  verdict by seed: " + ", ".join(run["verdict"] for run in reading["seeds"])
-    if primary and reading["controls"]:
-        key, value = next(iter(reading["values"].items()))
-        rows = [("control", key, "the claim's direction")]
-        for control, run in reading["controls"].items():
-            rows.append(
-                (control, display.with_interval(run["values"][key], value["unit"]), run["outcome"])
-            )
-        yield from ["", *(f"  {row}" for row in aligned(rows))]
+def _paragraph(heading: str, content: str) -> str:
+    return textwrap.fill(f"{heading}: {' '.join(content.split())}", 100) + "\n"
+
+
+def _reading(claim: Claim, name: str, reading: Reading, *, primary: bool) -> Iterator[str]:
+    yield f"Reading '{name}'{' (primary)' if primary else ''}: {text.verdicts(reading)}"
+    yield from (f"  {row}" for row in aligned(value_rows(claim, name, reading)))
+    yield "  verdict by seed: " + ", ".join(seed.verdict for seed in reading.seeds)
+    if primary and reading.controls:
+        yield from ["", *(f"  {row}" for row in aligned(control_rows(reading)))]
     yield ""
 
 
-def _explain(claim: Claim, entry: Entry | None) -> Iterator[str]:
+def _explain(claim: Claim, result: Result | None) -> Iterator[str]:
     yield _paragraph(claim.id, claim.statement)
-    yield _paragraph("Protocol", read_protocols(ROOT / "claims")[claim.experiment]["protocol"])
+    yield _paragraph("Protocol", read_protocols(CLAIMS)[claim.experiment].protocol)
     if printed := claim.figures | claim.quoted:
-        figures = ", ".join(f"{key} {display.source_figure(claim, key, '')}" for key in printed)
+        figures = ", ".join(f"{key} {text.figure(figure)}" for key, figure in printed.items())
         yield _paragraph("The source prints", figures + (f" (n = {claim.n:,})" if claim.n else ""))
-    for place, (name, reading) in enumerate(entry["readings"].items() if entry else ()):
-        yield from _reading(claim, name, reading, primary=place == 0)
-    for heading, text in {"Deviation": claim.deviation, "Caveat": claim.caveat}.items():
-        if text:
-            yield _paragraph(heading, text)
-    if entry:
-        yield f"Rerun: {display.rerun_command(claim)}"
-    else:
-        yield f"Not yet tested: run `{RECORD}`"
+    if result:
+        for name, reading in result.readings.items():
+            yield from _reading(claim, name, reading, primary=reading is result.primary)
+        yield from text.readings_left_out(result)
+    for heading, content in {"Deviation": claim.deviation, "Caveat": claim.caveat}.items():
+        if content:
+            yield _paragraph(heading, content)
+
+
+def _as_json(claim: Claim, result: Result | None) -> dict[str, Any]:
+    described = asdict(claim) | {"figures": to_table(claim.figures)}
+    return {**described, **(to_table(result) if result else UNTESTED)}
 
 
 def run(arguments: Namespace) -> None:
-    claims, ledger = _select(read_claims(ROOT / "claims"), arguments.id), Ledger.read(ROOT)
-    ledger.verify_content()
-    entries = ledger.claims
+    every = read_claims(CLAIMS)
+    claims, (results, left_out) = _select(every, arguments.id), _outcomes(arguments, every)
+    unmeasured = f"not yet tested; run `{RECORD}`" if arguments.suite is None else "not audited"
+    pending = [(n, printable(left_out.get(n, unmeasured))) for n in claims if n not in results]
     if arguments.json:
         for name, claim in claims.items():
-            print(json.dumps(asdict(claim) | entries.get(name, UNTESTED)))
+            print(json.dumps(_as_json(claim, results.get(name))))
     elif len(claims) == 1:
         (claim,) = claims.values()
-        print("\n".join(_explain(claim, entries.get(claim.id))))
+        print("\n".join(_explain(claim, results.get(claim.id))))
+        rerun = text.rerun_command(claim, arguments.suite)
+        print(f"Not tested: {pending[0][1]}" if pending else f"Rerun: {printable(rerun)}")
     else:
-        print("\n".join(claims_table(claims, entries)))
-        if pending := [name for name in claims if name not in entries]:
-            print(f"Not yet tested: {', '.join(pending)}")
+        print("\n".join(claims_table(claims, results)))
+        if pending:
+            print("\n".join(["", *aligned([("not tested", "reason"), *pending])]))

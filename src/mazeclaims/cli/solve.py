@@ -10,8 +10,8 @@ from typing import Any
 from mazeclaims.cli.options import MODEL_HELP
 from mazeclaims.errors import InputError
 from mazeclaims.formats.reading import read_placed
-from mazeclaims.guest.loading import is_checkpoint, load
 from mazeclaims.mazes.maze import Prompt
+from mazeclaims.models.loading import is_checkpoint, load
 from mazeclaims.solvers.answer import Answer, forks, solve_all
 from mazeclaims.solvers.rollout import BATCH
 
@@ -58,7 +58,8 @@ def run(arguments: Namespace) -> None:
     for batch in _batches(arguments.file, network):
         for answer in solve_all(solver, batch):
             number += 1
-            first += [answer][: PLOTTED - len(first)]
+            if number <= PLOTTED:
+                first.append(answer)
             if arguments.json:
                 facts = {"path": answer.path, "correct": answer.correct, "ended": answer.ended}
                 print(json.dumps({"maze": number, **facts}))
@@ -67,7 +68,7 @@ def run(arguments: Namespace) -> None:
         if network:
             network.forget()
     if arguments.plot:
-        from mazeclaims.figures.pictures import plot_answers
+        from mazeclaims.reporting.pictures import plot_answers
 
         plot_answers([(answer, forks(solver, answer)) for answer in first], arguments.plot)
         if number > PLOTTED:

@@ -5,9 +5,10 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from pathlib import Path
 
+from mazeclaims.catalogue import RECORD
 from mazeclaims.cli.train import RECIPE_HELP
 from mazeclaims.errors import InputError, printable
-from mazeclaims.training.folder import RECORD, read_run
+from mazeclaims.training.folder import read_run
 
 
 def configure(parser: ArgumentParser) -> None:

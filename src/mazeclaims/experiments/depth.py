@@ -15,7 +15,7 @@ from mazeclaims.experiments.junction import Choices, by_length, choose
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import Junction, junctions
 from mazeclaims.mazes.samples import Mazes
-from mazeclaims.solvers.vote import fit_vote
+from mazeclaims.solvers.vote import Vote, fit_vote
 from mazeclaims.stats import Estimate
 
 LONGEST = 7  # longer chains are pooled with this length
@@ -43,10 +43,14 @@ def balanced(subject: Subject, *, deep: bool = True) -> Choices:
 
 
 @cache
-def voter(mazes: Mazes) -> Subject:
-    """What can be had without search: a vote of the edges, fitted on training mazes."""
+def _vote(mazes: Mazes) -> Vote:
     fitting = islice(junctions(replace(mazes, split="train", seed=0)), VOTE_ITEMS)
-    return Subject(mazes, fit_vote(list(fitting)))
+    return fit_vote(list(fitting))
+
+
+def voter(subject: Subject) -> Subject:
+    """What can be had without search: a vote of the edges, fitted on training mazes."""
+    return replace(subject, solver=_vote(subject.mazes))
 
 
 def _crossing(*accuracies: Any) -> Any:

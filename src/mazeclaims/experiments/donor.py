@@ -36,4 +36,4 @@ def both_legal(choices: Choices) -> Bools:
 def no_list(mazes: Mazes, number: int, *, padded: bool = False) -> Edited:
     """Deleting the edges shifts every later position; padding tokens keep them in place."""
     items = stimuli.first(mazes, number)
-    return items, [with_list(item, [None] * len(item.edges) * padded) for item in items]
+    return items, [with_list(item, [None] * len(item.edges) if padded else []) for item in items]

@@ -27,27 +27,32 @@ DISTINCT = 0.05  # the least share of junctions on which a planted candidate sta
 ROUNDS = 500
 
 
-def _validation(mazes: Mazes) -> Mazes:
-    return replace(mazes, split="validation", seed=0)
+def _validation(subject: Subject) -> Subject:
+    return replace(subject, mazes=replace(subject.mazes, split="validation", seed=0))
 
 
 @cache
-def _items(mazes: Mazes) -> list[Junction]:
+def _items(mazes: Mazes, number: int) -> list[Junction]:
     """Where the candidates disagree: long chains, and short ones with a misleading dead branch."""
-    pool = stimuli.first(mazes, 2 * stimuli.ERRORS)
+    pool = stimuli.first(mazes, 10 * number)
     short = [item for item in pool if item.length < stimuli.LONG and is_inverted(item)]
-    return stimuli.long_chains(mazes, stimuli.PRIMARY) + short[:200]
+    return stimuli.long_chains(mazes, number) + short[: number // 10]
 
 
 @cache
-def _predictions(mazes: Mazes, name: str) -> Floats:
-    return choose(Subject(mazes, CANDIDATES[name]), _items(mazes)).correct
+def _correct(subject: Subject) -> Floats:
+    return choose(subject, _items(subject.mazes, subject.sample(stimuli.PRIMARY))).correct
 
 
-def _likelihoods(mazes: Mazes, names: Sequence[str], correct: Floats) -> Floats:
+def _predictions(subject: Subject, name: str) -> Floats:
+    """A candidate's choices on the subject's items."""
+    return _correct(replace(subject, solver=CANDIDATES[name]))
+
+
+def _likelihoods(subject: Subject, names: Sequence[str], correct: Floats) -> Floats:
     """Of each choice under exact search, guessing and the candidates: (component, junction)."""
     ones = np.ones(len(correct))
-    right = np.array([ones, ones / 2, *(_predictions(mazes, name) for name in names)])
+    right = np.array([ones, ones / 2, *(_predictions(subject, name) for name in names)])
     likelihoods: Floats = right * correct + (1 - right) * (1 - correct)
     return likelihoods
 
@@ -63,11 +68,11 @@ def _fit(likelihoods: Floats) -> Floats:
     return weights
 
 
-def best_fit(mazes: Mazes, correct: Floats) -> str:
+def best_fit(subject: Subject, correct: Floats) -> str:
     """The candidate under which these choices are most likely."""
 
     def likelihood(name: str) -> float:
-        table = _likelihoods(mazes, [name], correct)
+        table = _likelihoods(subject, [name], correct)
         return float(np.log(_fit(table) @ table).sum())
 
     return max(CANDIDATES, key=likelihood)
@@ -79,12 +84,12 @@ def gains(subject: Subject) -> dict[str, Estimate]:
 
     ``best`` is the candidate chosen on validation mazes, and ``mixture`` has them all.
     """
-    fitting, testing = _validation(subject.mazes), subject.mazes
-    seen, unseen = (choose(subject, _items(mazes)).correct for mazes in (fitting, testing))
+    fitting = _validation(subject)
+    seen, unseen = _correct(fitting), _correct(subject)
 
     def loss(names: Sequence[str]) -> Floats:
         weights = _fit(_likelihoods(fitting, names, seen))
-        return np.asarray(-np.log(weights @ _likelihoods(testing, names, unseen)))
+        return np.asarray(-np.log(weights @ _likelihoods(subject, names, unseen)))
 
     options = {"best": [best_fit(fitting, seen)], "mixture": list(CANDIDATES)}
     options |= {name.replace(" ", "_"): [name] for name in CANDIDATES}
@@ -92,17 +97,18 @@ def gains(subject: Subject) -> dict[str, Estimate]:
     return {key: stats.ratio(plain - loss(names), plain) for key, names in options.items()}
 
 
-def recovered(mazes: Mazes) -> dict[str, bool]:
+def recovered(subject: Subject) -> dict[str, bool]:
     """Plants each candidate in a fifth of exact search's choices, and sees if it is named.
 
     Candidates that nearly always act as exact search, or always guess, leave nothing to find.
     """
-    mazes, found = _validation(mazes), {}
+    subject, found = _validation(subject), {}
     for name in CANDIDATES:
-        if min(np.mean(_predictions(mazes, name) != plain) for plain in (1, 0.5)) < DISTINCT:
+        planted = _predictions(subject, name)
+        if min(np.mean(planted != plain) for plain in (1, 0.5)) < DISTINCT:
             continue
-        right = 1 - PLANTED_SHARE * (1 - _predictions(mazes, name))
-        choices = (mazes.stream("planted", name).uniform(len(right)) < right).astype(np.float64)
-        named = _predictions(mazes, best_fit(mazes, choices))
-        found[name] = np.array_equal(named, _predictions(mazes, name))
+        right = 1 - PLANTED_SHARE * (1 - planted)
+        luck = subject.mazes.stream("planted", name).uniform(len(right))
+        named = best_fit(subject, (luck < right).astype(np.float64))
+        found[name] = np.array_equal(_predictions(subject, named), planted)
     return found

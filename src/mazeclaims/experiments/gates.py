@@ -1,5 +1,8 @@
 """Preconditions. A model that misses one gets "inconclusive", whatever it scores."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 from mazeclaims.experiments.generation import SAMPLED_MAZES, solve_rate, steps
 from mazeclaims.experiments.junction import Choices
 from mazeclaims.experiments.pair import Pairs
@@ -7,21 +10,35 @@ from mazeclaims.experiments.subject import Subject
 from mazeclaims.stats import Inequality
 
 
-def walks_legally(*subjects: Subject) -> list[Inequality | bool]:
-    """At least 90% of greedy steps are legal."""
-    return [steps(subject, 0.0).illegal.value <= 10 for subject in subjects]
+@dataclass(frozen=True)
+class Precondition:
+    need: str
+    check: Callable[[], Inequality | bool]  # never run for a control, which is not gated
 
 
-def has_learnt(*subjects: Subject) -> list[Inequality | bool]:
-    """Most mazes are solved."""
-    return [solve_rate(subject.capped(SAMPLED_MAZES)) > 50 for subject in subjects]
+def _walks_legally(subject: Subject) -> Precondition:
+    return Precondition("90% legal greedy steps", lambda: steps(subject, 0.0).illegal.value <= 10)
 
 
-def chooses_well(subject: Subject, unedited: Choices) -> list[Inequality | bool]:
+def _has_learnt(subject: Subject) -> Precondition:
+    return Precondition("most mazes solved", lambda: solve_rate(subject.capped(SAMPLED_MAZES)) > 50)
+
+
+def walks_legally(*subjects: Subject) -> list[Precondition]:
+    return list(map(_walks_legally, subjects))
+
+
+def has_learnt(*subjects: Subject) -> list[Precondition]:
+    return list(map(_has_learnt, subjects))
+
+
+def chooses_well(subject: Subject, unedited: Choices) -> list[Precondition]:
     """An edit shows something only if the same items are mostly right without it."""
-    return [*walks_legally(subject), unedited.accuracy() > 70]
+    accurate = Precondition("over 70% right before the edit", lambda: unedited.accuracy() > 70)
+    return [_walks_legally(subject), accurate]
 
 
-def errs_enough(subject: Subject, pairs: Pairs) -> list[Inequality | bool]:
-    """A correlation of errors needs 30 of them on each side."""
-    return [*walks_legally(subject), round(pairs.fewest_errors().value) >= 30]
+def errs_enough(subject: Subject, pairs: Pairs) -> list[Precondition]:
+    """For a correlation of errors."""
+    errs = Precondition("30 errors on each side", lambda: round(pairs.fewest_errors().value) >= 30)
+    return [_walks_legally(subject), errs]

@@ -15,6 +15,7 @@ from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.search import adjacency
 from mazeclaims.mazes.vocabulary import PATH_END
+from mazeclaims.solvers.cached import Cached
 from mazeclaims.solvers.rollout import Rollout, roll_out
 from mazeclaims.stats import Estimate
 
@@ -25,14 +26,21 @@ FAULTS = ("wall", "jump", "revisit", "token")
 
 
 @cache
-def _prompts(mazes: Mazes, number: int) -> list[Prompt]:
-    return [replace(prompt, path=()) for prompt in mazes.take(number)]
+def _solved(mazes: Mazes, number: int) -> list[Prompt]:
+    return mazes.take(number)
+
+
+def _questions(subject: Subject, solved: list[Prompt]) -> list[Prompt]:
+    """The prompts less their paths. A cache is told the paths, to answer along each in one pass."""
+    if isinstance(subject.solver, Cached):
+        subject.solver.foresee(solved)
+    return [replace(prompt, path=()) for prompt in solved]
 
 
 @cache
 def solve_rate(subject: Subject) -> Estimate:
     """The share of mazes whose greedy output is exactly the path, end token included."""
-    prompts = _prompts(subject.mazes, subject.sample(SOLVE_MAZES))
+    prompts = _questions(subject, _solved(subject.mazes, subject.sample(SOLVE_MAZES)))
     rollouts = roll_out(subject.solver, prompts, rng=subject.mazes.stream("ties"))
     return stats.rate([r.solves(prompt) for r, prompt in zip(rollouts, prompts, strict=True)])
 
@@ -40,8 +48,8 @@ def solve_rate(subject: Subject) -> Estimate:
 def permuted_solve_rate(subject: Subject) -> Estimate:
     """The same, with each maze's cells renamed at random."""
     rng = subject.mazes.stream("permuted labels")
-    solved = [permuted_prompt(p, rng) for p in subject.mazes.take(subject.sample(SOLVE_MAZES))]
-    rollouts = roll_out(subject.solver, [replace(p, path=()) for p in solved], rng=rng)
+    solved = [permuted_prompt(p, rng) for p in _solved(subject.mazes, subject.sample(SOLVE_MAZES))]
+    rollouts = roll_out(subject.solver, _questions(subject, solved), rng=rng)
     return stats.rate(
         [r == Rollout(p.path, PATH_END) for r, p in zip(rollouts, solved, strict=True)]
     )
@@ -67,7 +75,8 @@ class Steps:
 
 @cache
 def steps(subject: Subject, temperature: float) -> Steps:
-    prompts = [p.then(p.origin) for p in _prompts(subject.mazes, subject.sample(SAMPLED_MAZES))]
+    solved = _solved(subject.mazes, subject.sample(SAMPLED_MAZES))
+    prompts = [prompt.then(prompt.origin) for prompt in _questions(subject, solved)]
     rng = subject.mazes.stream("sampling", str(float(temperature)))
     rollouts = roll_out(subject.solver, prompts, temperature=temperature, rng=rng)
     kinds = list(map(classify_steps, prompts, rollouts))

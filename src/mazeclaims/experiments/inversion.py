@@ -27,13 +27,13 @@ def is_inverted(item: Junction) -> bool:
 
 
 @cache
-def _items(mazes: Mazes) -> list[Junction]:
-    return stimuli.first(mazes, stimuli.RARE, is_inverted)
+def _items(mazes: Mazes, number: int) -> list[Junction]:
+    return stimuli.first(mazes, number, is_inverted)
 
 
 @cache
 def inverted(subject: Subject, *, cyclic: bool) -> Choices:
-    items, rng = _items(subject.mazes), subject.mazes.stream("cycles")
+    items, rng = _items(subject.mazes, subject.sample(stimuli.RARE)), subject.mazes.stream("cycles")
     prompts = [with_dead_cycles(item, CYCLES, rng) for item in items] if cyclic else None
     return choose(subject, items, prompts)
 
@@ -56,20 +56,21 @@ def lengthened(subject: Subject) -> Choices:
 @cache
 def matched_baseline(subject: Subject) -> Choices:
     """Ordinary junctions with the same chain lengths as the inverted ones."""
-    items = _items(subject.mazes)
+    items = _items(subject.mazes, subject.sample(stimuli.RARE))
     pool = stimuli.first(subject.mazes, stimuli.ERRORS, lambda item: not is_inverted(item))
     found = stimuli.partners(items, pool, lambda item: item.length)
     chosen = [partner or item for partner, item in zip(found, items, strict=True)]
     return choose(subject, chosen, [partner.prompt if partner else None for partner in found])
 
 
-@cache
-def inversions_found(mazes: Mazes) -> Estimate:
-    return stats.count([is_inverted(item) for item in stimuli.first(mazes, stimuli.ERRORS)])
+def inversions_found(subject: Subject) -> Estimate:
+    items = stimuli.first(subject.mazes, subject.sample(stimuli.ERRORS))
+    return stats.count(list(map(is_inverted, items)))
 
 
-@cache
-def stub_share(mazes: Mazes) -> Estimate:
+def stub_share(subject: Subject) -> Estimate:
     """Among junctions with a larger dead branch, those whose true branch starts at the target."""
-    items = islice(filter(_larger_dead, junctions(mazes, min_length=1)), stimuli.PRIMARY)
-    return stats.rate([item.length == 1 for item in items])
+    larger = filter(_larger_dead, junctions(subject.mazes, min_length=1))
+    return stats.rate(
+        [item.length == 1 for item in islice(larger, subject.sample(stimuli.PRIMARY))]
+    )

@@ -7,9 +7,9 @@ import numpy as np
 
 from mazeclaims import stats
 from mazeclaims.experiments.stimuli import PRIMARY
+from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.lattice import lattice_edges
 from mazeclaims.mazes.rng import Bools
-from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.search import adjacency
 from mazeclaims.mazes.splits import draw_trees, open_edges
 from mazeclaims.stats import Estimate
@@ -25,9 +25,9 @@ class Shapes:
 
 
 @cache
-def shapes(mazes: Mazes) -> Shapes:
+def shapes(subject: Subject) -> Shapes:
     edges, corridors, forks, turns, interior = [], [], [], [], []
-    for solved in mazes.take(PRIMARY):
+    for solved in subject.mazes.take(subject.sample(PRIMARY)):
         degrees, path = list(map(len, adjacency(solved.edges).values())), np.array(solved.path)
         edges.append(len(solved.edges))
         corridors.append(len(solved.edges) - degrees.count(2))  # each such cell joins two runs
@@ -55,9 +55,10 @@ class BaseRates:
 
 
 @cache
-def base_rates(mazes: Mazes) -> BaseRates:
+def base_rates(subject: Subject) -> BaseRates:
     """From the generator's whole output, not from one split."""
-    trees = draw_trees(mazes.generator, mazes.size, LAYOUTS, None, mazes.stream("base rates"))
+    mazes, number = subject.mazes, subject.sample(LAYOUTS)
+    trees = draw_trees(mazes.generator, mazes.size, number, None, mazes.stream("base rates"))
     is_open, border = open_edges(trees), border_edges(mazes.size)
     usual = is_open == (is_open.mean(axis=0) > 0.5)
     shares = (part.mean(axis=1) for part in (is_open[:, border], is_open[:, ~border], usual))

@@ -1,7 +1,7 @@
 """Two valid mazes that differ in an edge or two and have opposite answers. Are both solved?"""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
 
 import numpy as np
@@ -28,9 +28,25 @@ def minimal_pairs(mazes: Mazes, number: int, far: bool) -> list[Rewired]:
 
 @dataclass(frozen=True)
 class Minimal:
-    original: Choices
-    flipped: Choices  # scored, like all choices, against the original's answer
-    sham: Choices
+    """Every version is scored, like all choices, against the original's answer."""
+
+    subject: Subject
+    pairs: list[Rewired]
+
+    def _shown(self, prompts: list[Prompt | None]) -> Choices:
+        return choose(self.subject, [pair.item for pair in self.pairs], prompts)
+
+    @cached_property
+    def original(self) -> Choices:
+        return self._shown([pair.item.prompt for pair in self.pairs])
+
+    @cached_property
+    def flipped(self) -> Choices:
+        return self._shown([pair.flipped for pair in self.pairs])
+
+    @cached_property
+    def sham(self) -> Choices:
+        return self._shown([pair.sham for pair in self.pairs])
 
     @property
     def outcomes(self) -> Floats:
@@ -58,10 +74,7 @@ class Minimal:
 def minimal(subject: Subject, *, far: bool = False) -> Minimal:
     """``far`` keeps the pairs whose moved edge touches neither the fork's cells nor the target."""
     number = subject.sample(stimuli.RARE if far else stimuli.PRIMARY)
-    pairs = minimal_pairs(subject.mazes, number, far)
-    items = [pair.item for pair in pairs]
-    edits = None, [pair.flipped for pair in pairs], [pair.sham for pair in pairs]
-    return Minimal(*(choose(subject, items, edited) for edited in edits))
+    return Minimal(subject, minimal_pairs(subject.mazes, number, far))
 
 
 @cache

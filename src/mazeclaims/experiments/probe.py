@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 from mazeclaims import stats
 from mazeclaims.errors import NotApplicable
-from mazeclaims.experiments.subject import Probed
+from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Bools, Floats
 from mazeclaims.mazes.samples import Mazes
@@ -18,6 +18,7 @@ from mazeclaims.mazes.vocabulary import PATH_START, SEPARATOR
 from mazeclaims.solvers.encoders import passages
 from mazeclaims.stats import Estimate
 
+SIZE = 5
 FIT, TEST = 4000, 1000
 Site = Literal["path_start", "separators"]  # the latter is the mean over a list's `;` tokens
 SITES: dict[Site, int] = {"path_start": PATH_START, "separators": SEPARATOR}
@@ -25,54 +26,71 @@ Alignment = Literal["raw", "centred", "procrustes", "ridge"]
 
 
 @cache
-def _stimuli(mazes: Mazes) -> tuple[list[Prompt], Bools]:
+def _stimuli(mazes: Mazes, fit: int, test: int) -> tuple[list[Prompt], Bools]:
     """The fitting mazes, then the test mazes, with their passages.
 
     The fitting mazes are part of the instrument, so they stay the same under a fresh seed.
     """
-    fitting = replace(mazes, split="train", seed=0).take(FIT, "probe")
-    testing = mazes.take(TEST, "probe")
+    fitting = replace(mazes, split="train", seed=0).take(fit, "probe")
+    testing = mazes.take(test, "probe")
     prompts = [replace(prompt, path=()) for prompt in fitting + testing]
     return prompts, passages(prompts)
 
 
-@lru_cache(maxsize=32)
-def _residuals(probed: Probed, layers: int) -> Floats:
-    prompts = _stimuli(probed.mazes)[0]
-    return probed.model.residuals(prompts, list(SITES.values()), layers).astype(np.float32)
+def stimuli(subject: Subject) -> tuple[list[Prompt], Bools]:
+    """Probes read every model on the same DFS mazes, whatever it was trained on."""
+    if subject.mazes.size != SIZE:
+        raise NotApplicable(f"probes the walls of {SIZE}x{SIZE} mazes")
+    mazes = replace(subject.mazes, generator="dfs")
+    return _stimuli(mazes, subject.sample(FIT), subject.sample(TEST))
 
 
-def _features(probed: Probed, layer: int, site: Site) -> Floats:
-    if layer >= probed.layers:
+@lru_cache(maxsize=24)
+def _residuals(subject: Subject, layers: int) -> Floats:
+    read = subject.probeable().residuals
+    return read(stimuli(subject)[0], list(SITES.values()), layers).astype(np.float32)
+
+
+def _features(subject: Subject, layer: int, site: Site) -> Floats:
+    subject.probeable()
+    if layer >= subject.layers:
         raise NotApplicable(f"needs activations from at least {layer + 1} layers")
     # Most claims read only the first block, which is far cheaper than the whole network.
-    residuals = _residuals(probed, probed.layers if layer else 1)
+    residuals = _residuals(subject, subject.layers if layer else 1)
     return residuals[:, list(SITES).index(site), layer].astype(np.float64)
 
 
-@cache
-def _probes(probed: Probed, layer: int, site: Site) -> tuple[Floats, Floats]:
-    """Weights (width, edge) and intercepts of one logistic regression an edge."""
-    features, labels = _features(probed, layer, site)[:FIT], _stimuli(probed.mazes)[1][:FIT]
+def _fit_edge(features: Floats, is_open: Bools) -> Floats:
+    """A logistic regression's weights, and last its intercept."""
+    if is_open.all() or not is_open.any():  # as can happen among few mazes
+        return np.append(np.zeros(features.shape[1]), 1 if is_open[0] else -1)
     # Newton's method reaches the unique optimum, so every machine gets the same probe.
-    fits = [
-        LogisticRegression(C=1.0, solver="newton-cholesky", tol=1e-8).fit(features, column)
-        for column in labels.T
-    ]
-    return np.vstack([f.coef_ for f in fits]).T, np.concatenate([f.intercept_ for f in fits])
+    fit = LogisticRegression(C=1.0, solver="newton-cholesky", tol=1e-8).fit(features, is_open)
+    return np.append(fit.coef_, fit.intercept_)
 
 
-def _aligned(features: Floats, reference: Floats, how: Alignment) -> Floats:
-    """Maps features into the reference's space, by a map fitted on the fitting mazes."""
+@cache
+def _probes(subject: Subject, layer: int, site: Site) -> tuple[Floats, Floats]:
+    """Weights (width, edge) and intercepts of one probe an edge."""
+    fit = subject.sample(FIT)
+    features, labels = _features(subject, layer, site)[:fit], stimuli(subject)[1][:fit]
+    fitted = np.column_stack([_fit_edge(features, column) for column in labels.T])
+    return fitted[:-1], fitted[-1]
+
+
+def _aligned(features: Floats, reference: Floats, fit: int, how: Alignment) -> Floats:
+    """Maps features into the reference's space, by a map fitted on the first ``fit`` mazes."""
+    if how == "ridge":
+        return np.asarray(Ridge(alpha=1e-3).fit(features[:fit], reference[:fit]).predict(features))
+    if features.shape != reference.shape:
+        raise NotApplicable("moves probes between models, which must be equally wide")
     if how == "raw":
         return features
-    if how == "ridge":
-        return np.asarray(Ridge(alpha=1e-3).fit(features[:FIT], reference[:FIT]).predict(features))
-    centre = reference[:FIT].mean(axis=0)
-    moved = features - features[:FIT].mean(axis=0)
+    centre = reference[:fit].mean(axis=0)
+    moved = features - features[:fit].mean(axis=0)
     if how == "procrustes":
-        rotation, overlap = orthogonal_procrustes(moved[:FIT], reference[:FIT] - centre)
-        moved = moved @ rotation * overlap / np.square(moved[:FIT]).sum()
+        rotation, overlap = orthogonal_procrustes(moved[:fit], reference[:fit] - centre)
+        moved = moved @ rotation * overlap / np.square(moved[:fit]).sum()
     return np.asarray(moved + centre)
 
 
@@ -125,8 +143,8 @@ class Readout:
 
 
 def readout(
-    applied_to: Probed,
-    fitted_on: Probed | None = None,
+    applied_to: Subject,
+    fitted_on: Subject | None = None,
     *,
     layer: int = 0,
     site: Site = "path_start",
@@ -135,19 +153,20 @@ def readout(
     """One model's probes on its own activations, or on another model's."""
     fitted_on = fitted_on or applied_to
     weights, intercepts = _probes(fitted_on, layer, site)
-    features = _features(applied_to, layer, site)
-    scores = _aligned(features, _features(fitted_on, layer, site), alignment) @ weights + intercepts
-    labels = _stimuli(applied_to.mazes)[1]
-    fit_accuracy = float(((scores > 0) == labels)[:FIT].mean())
-    return Readout(scores[FIT:], labels[FIT:], labels[:FIT].mean(axis=0), fit_accuracy)
+    fit, labels = applied_to.sample(FIT), stimuli(applied_to)[1]
+    features, reference = _features(applied_to, layer, site), _features(fitted_on, layer, site)
+    scores = _aligned(features, reference, fit, alignment) @ weights + intercepts
+    fit_accuracy = float(((scores > 0) == labels)[:fit].mean())
+    return Readout(scores[fit:], labels[fit:], labels[:fit].mean(axis=0), fit_accuracy)
 
 
-def cka(first: Probed, second: Probed, site: Site = "path_start") -> Estimate:
+def cka(first: Subject, second: Subject, site: Site = "path_start") -> Estimate:
     """Linear centred kernel alignment (Kornblith et al., 2019) after the first block.
 
     The interval linearises the statistic in each test maze's weight.
     """
-    x, y = (f - f.mean(axis=0) for f in (_features(p, 0, site)[FIT:] for p in (first, second)))
+    tested = (_features(subject, 0, site)[subject.sample(FIT) :] for subject in (first, second))
+    x, y = (features - features.mean(axis=0) for features in tested)
 
     def shares(a: Floats, b: Floats) -> tuple[float, Floats]:
         each = ((a @ (a.T @ b)) * b).sum(axis=1)  # sums to the squared norm of a'b

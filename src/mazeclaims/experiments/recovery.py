@@ -1,6 +1,5 @@
 """After a wrong turn, does the solver go back, and do its activations show that it should?"""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -10,11 +9,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from mazeclaims import stats
+from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.confound import is_balanced
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.maze import Prompt
-from mazeclaims.mazes.rng import Floats
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.vocabulary import ID_OF
 from mazeclaims.solvers.rollout import distribution
@@ -38,10 +37,14 @@ def returns(subject: Subject) -> dict[str, Estimate]:
     return {"after_wrong": stats.rate(back[::2]), "after_right": stats.rate(back[1::2])}
 
 
-def off_path_probe(mazes: Mazes, states: Callable[[Sequence[Prompt]], Floats]) -> Estimate:
+def off_path_probe(subject: Subject) -> Estimate:
     """How well a linear probe on the last token's state tells a wrong turn from a right one."""
-    fitting, testing = _turns(replace(mazes, split="train", seed=0), ITEMS), _turns(mazes, ITEMS)
-    wrong = np.tile([True, False], ITEMS)
+    states = getattr(subject.solver, "last_states", None)
+    if states is None:
+        raise NotApplicable("needs the inside of a network from `mazeclaims train`")
+    number = subject.sample(ITEMS)
+    fitting = _turns(replace(subject.mazes, split="train", seed=0), number)
+    testing, wrong = _turns(subject.mazes, number), np.tile([True, False], number)
     probe = make_pipeline(StandardScaler(), LogisticRegression(solver="newton-cholesky", tol=1e-8))
     right = probe.fit(states(fitting), wrong).predict(states(testing)) == wrong
-    return stats.mean(right.reshape(ITEMS, 2).mean(axis=1), "percent")
+    return stats.mean(right.reshape(number, 2).mean(axis=1), "percent")

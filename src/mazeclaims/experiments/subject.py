@@ -1,14 +1,19 @@
 """What an experiment runs on."""
 
 from dataclasses import dataclass, replace
+from typing import cast
 
+from mazeclaims.errors import NotApplicable
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.solvers.protocol import Patchable, Probeable, Solver
 
 
 @dataclass(frozen=True)
 class Subject:
-    """A model with the mazes that it is tested on. Experiments remember results by subject."""
+    """A model with the mazes that it is tested on. Experiments remember results by subject.
+
+    What more the model can do than answer is asked of the model.
+    """
 
     mazes: Mazes
     solver: Solver
@@ -20,19 +25,18 @@ class Subject:
     def capped(self, size: int) -> "Subject":
         return replace(self, limit=self.sample(size))
 
+    @property
+    def layers(self) -> int:
+        """How many blocks the model says that it has."""
+        layers = getattr(self.solver, "layers", 1)
+        return layers if isinstance(layers, int) else 1
 
-@dataclass(frozen=True)
-class Probed:
-    """A model whose activations are read. Probes use the same mazes for every model."""
+    def probeable(self) -> Probeable:
+        if not hasattr(self.solver, "residuals"):
+            raise NotApplicable("needs activations, and the solver has no `residuals` method")
+        return cast("Probeable", self.solver)
 
-    mazes: Mazes
-    model: Probeable
-    layers: int
-
-
-@dataclass(frozen=True)
-class Opened:
-    """A model that is intervened on, with the mazes that it is tested on."""
-
-    mazes: Mazes
-    model: Patchable
+    def patchable(self) -> Patchable:
+        if not hasattr(self.solver, "blinded"):
+            raise NotApplicable("needs the inside of a network from `mazeclaims train`")
+        return cast("Patchable", self.solver)

@@ -42,8 +42,10 @@ def reshuffled(junction: Junction, rng: Stream) -> Junction:
 def filler_reshuffled(junction: Junction, rng: Stream) -> Prompt:
     """The chain's edges stay put; the others exchange places."""
     edges, chain = junction.edges, junction.chain_slots()
-    filler = iter(rng.shuffled([edge for slot, edge in enumerate(edges) if slot not in chain]))
-    return with_list(junction, (e if s in chain else next(filler) for s, e in enumerate(edges)))
+    others = [slot for slot in range(len(edges)) if slot not in chain]
+    for slot, edge in zip(others, rng.shuffled([edges[slot] for slot in others]), strict=True):
+        edges[slot] = edge
+    return with_list(junction, edges)
 
 
 def turned(junction: Junction, index: int) -> Junction:

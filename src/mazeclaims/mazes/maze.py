@@ -59,6 +59,10 @@ class Prompt:
 
     Experiments break lists on purpose, so nothing is checked here. An entry of ``None`` is a
     slot filled with padding tokens.
+
+    ``slots`` gives each entry's slot, and last the slot at which the list ends. A network
+    takes its positions from them, so an edit can change the list's length and move nothing.
+    Without them, the entries fill the slots from 0 in order.
     """
 
     size: int
@@ -66,6 +70,7 @@ class Prompt:
     origin: Cell
     target: Cell
     path: tuple[Cell, ...] = ()
+    slots: tuple[int, ...] = ()
 
     def maze(self) -> Maze:
         edges = frozenset(undirected(edge) for edge in self.edges if edge)
@@ -73,7 +78,8 @@ class Prompt:
 
     def then(self, *cells: Cell) -> "Prompt":
         """The same prompt, with its path continued."""
-        return Prompt(self.size, self.edges, self.origin, self.target, self.path + cells)
+        path = self.path + cells
+        return Prompt(self.size, self.edges, self.origin, self.target, path, self.slots)
 
     def _repr_svg_(self) -> str:
         return to_svg(self.size, filter(None, self.edges), self.origin, self.target, self.path)

@@ -29,6 +29,12 @@ def list_tokens(edges: Iterable[Edge | None]) -> list[int]:
     return [*tokens, v.LIST_END]
 
 
+def list_positions(prompt: Prompt) -> list[int]:
+    """The position of each of ``list_tokens``. The question follows the last without a gap."""
+    *entries, end = prompt.slots or range(len(prompt.edges) + 1)
+    return [0, *(1 + 4 * slot + offset for slot in entries for offset in range(4)), 1 + 4 * end]
+
+
 def question_tokens(prompt: Prompt) -> list[int]:
     origin = v.ORIGIN_START, ID_OF[prompt.origin], v.ORIGIN_END
     target = v.TARGET_START, ID_OF[prompt.target], v.TARGET_END
@@ -37,7 +43,8 @@ def question_tokens(prompt: Prompt) -> list[int]:
 
 def encode(prompt: Prompt, *, finished: bool = False) -> list[int]:
     """Token ids; ``finished`` closes the path with <PATH_END>."""
-    return list_tokens(prompt.edges) + question_tokens(prompt) + [v.PATH_END] * finished
+    tokens = list_tokens(prompt.edges) + question_tokens(prompt)
+    return [*tokens, v.PATH_END] if finished else tokens
 
 
 def list_array(ends: Ints) -> Ints:

@@ -8,8 +8,6 @@ from mazeclaims.mazes.lattice import MAX_SIZE
 from mazeclaims.mazes.vocabulary import longest_sequence, vocabulary_size
 from mazeclaims.schema import require_range
 
-CHECKPOINT = "model.safetensors"  # the file that makes a folder a model
-
 
 @dataclass(frozen=True)
 class Config:

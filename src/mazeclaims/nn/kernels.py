@@ -1,6 +1,7 @@
 """The network's blocks on packed rows: in plain torch, and by kernels.cpp where that builds."""
 
 import ctypes
+import logging
 import os
 import shlex
 import subprocess
@@ -15,6 +16,7 @@ from jaxtyping import Float, Int
 from torch import Tensor
 from torch.nn import functional as F
 
+from mazeclaims.errors import printable
 from mazeclaims.nn.config import Config
 from mazeclaims.nn.transformer import EPS, Block, Ops
 
@@ -55,8 +57,12 @@ def _compile(dim: int, dtype: torch.dtype) -> ctypes.CDLL | None:
         try:
             subprocess.run(command, check=True, capture_output=True)
             return ctypes.CDLL(library)
-        except (OSError, subprocess.CalledProcessError):
-            return None
+        except OSError as error:
+            cause = str(error)
+        except subprocess.CalledProcessError as error:
+            cause = error.stderr.decode(errors="replace").strip().partition("\n")[0]
+    logging.getLogger(__name__).warning("Using plain torch, which is slower: %s", printable(cause))
+    return None
 
 
 def build(config: Config, dtype: torch.dtype) -> ctypes.CDLL | None:

@@ -1,92 +1,30 @@
-"""A network as a Solver."""
+"""A network as a solver whose activations can be read and changed."""
 
-import ctypes
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 import numpy as np
 import torch
-from jaxtyping import Bool, Float
-from torch import Tensor, nn
-from torch.nn import functional as F
+from torch import Tensor
 
 from mazeclaims.errors import InputError
-from mazeclaims.mazes.lattice import Edge
 from mazeclaims.mazes.maze import Maze, Prompt
-from mazeclaims.mazes.rng import Floats
-from mazeclaims.mazes.tokens import encode, list_tokens, question_tokens
+from mazeclaims.mazes.rng import Bools, Floats
+from mazeclaims.mazes.tokens import encode, list_positions, list_tokens, question_tokens
 from mazeclaims.mazes.vocabulary import PADDING
-from mazeclaims.nn.kernels import Native, build
+from mazeclaims.nn.inference import Compiled, Continuing, Recording
+from mazeclaims.nn.kernels import Packed, build
 from mazeclaims.nn.transformer import PLAIN, Ops, Transformer
+from mazeclaims.solvers import rollout
 
 BATCH = 32
-MEMORY_BYTES = 2**28  # for the keys and values of recent lists
+MEMORY_BYTES = 2**28  # for the keys and values of recent lists, if that is more than a rollout's
+QUESTION = 7  # tokens from <ORIGIN_START> to <PATH_START>
 
-EdgeList = tuple[Edge | None, ...]
-
-# Oldest first. One store serves all networks, so that memory does not grow with their number.
-_MEMORIES: "OrderedDict[tuple[Network, EdgeList], Tensor]" = OrderedDict()
-
-
-class _Inference(Ops):
-    """Attends as another ``Ops`` does, and keeps each layer's keys and values."""
-
-    def __init__(self, inner: Ops) -> None:
-        self.inner = inner
-        self.memory: list[Float[Tensor, "batch token 2 head dim"]] = []
-
-    def project(self, linear: nn.Linear, x: Tensor) -> Tensor:
-        # The same product as a 1x1 convolution, which torch runs far faster on AMD processors.
-        image = x.unsqueeze(1).permute(0, 3, 1, 2)
-        return F.conv2d(image, linear.weight[:, :, None, None]).squeeze(2).mT
-
-    def attend(self, layer: int, qkv: Tensor, keep: int) -> Tensor:
-        self.memory.append(qkv[:, :, 1:])
-        return self.inner.attend(layer, qkv, keep)
-
-
-class _Compiled(Native):
-    """``_Inference`` by the kernels, for causal attention after any ``earlier`` tokens."""
-
-    def __init__(self, library: ctypes.CDLL, tokens: Tensor, earlier: Sequence[Tensor]) -> None:
-        length = tokens.shape[1] + (earlier[0].shape[1] if earlier else 0)
-        super().__init__(tokens.new_zeros(len(tokens), length), length, library)
-        self.earlier = [memory.contiguous() for memory in earlier]
-        self.memory: list[Float[Tensor, "batch token 2 head dim"]] = []
-
-    def note(self, qkv: Tensor) -> None:
-        self.memory.append(qkv[:, :, 1:])
-
-
-class _Continuing(Ops):
-    """Tokens that follow a list whose keys and values are known."""
-
-    def __init__(
-        self,
-        memories: Sequence[Float[Tensor, "layer token 2 head dim"]],
-        hidden: Bool[Tensor, "batch layer token"] | None,
-    ) -> None:
-        self.memories, self.hidden = memories, hidden
-
-    def attend(self, layer: int, qkv: Tensor, keep: int) -> Tensor:
-        earlier = torch.stack([memory[layer] for memory in self.memories])
-        k, v = torch.cat([earlier, qkv[:, :, 1:]], dim=1).permute(2, 0, 3, 1, 4)
-        q = qkv[:, -keep:, 0].transpose(1, 2)
-        visible = torch.ones(keep, k.shape[2], dtype=torch.bool).tril(k.shape[2] - keep)
-        if self.hidden is not None:
-            visible = visible & F.pad(
-                ~self.hidden[:, layer, None, None], (0, qkv.shape[1]), value=True
-            )
-        return F.scaled_dot_product_attention(q, k, v, visible).transpose(1, 2)
-
-
-def _batches(prompts: Sequence[Prompt]) -> Iterator[list[int]]:
-    """Indices of prompts whose lists are equally long."""
-    order = sorted(range(len(prompts)), key=lambda i: len(prompts[i].edges))
-    for _, group in groupby(order, key=lambda i: len(prompts[i].edges)):
-        indices = list(group)
-        yield from (indices[start : start + BATCH] for start in range(0, len(indices), BATCH))
+# By network, edges and slots, oldest first. One store serves all networks, so that memory does
+# not grow with their number.
+_MEMORIES: OrderedDict[tuple[object, ...], Tensor] = OrderedDict()
 
 
 def padded(rows: list[list[int]]) -> Tensor:
@@ -95,8 +33,20 @@ def padded(rows: list[list[int]]) -> Tensor:
     return torch.from_numpy(np.array([row + [PADDING] * (width - len(row)) for row in rows]))
 
 
+def _list_end(prompt: Prompt) -> int:
+    """The position of <ADJLIST_END>."""
+    return 1 + 4 * (prompt.slots[-1] if prompt.slots else len(prompt.edges))
+
+
 class Network:
-    """Runs in fp32 on the CPU. Prompts that share a list share the work on it."""
+    """Runs in fp32 on the CPU. Prompts that share a list share the work on it.
+
+    The question reads a list token only through that token's keys and values. Exchanging
+    those at a layer therefore patches the token's residual stream on its way into the
+    question, and leaves the other list tokens as they were.
+    """
+
+    reads_slots = True
 
     def __init__(self, model: Transformer, *, compiled: bool = False) -> None:
         """``compiled`` is for large jobs, and changes results by rounding only.
@@ -110,14 +60,6 @@ class Network:
     def __repr__(self) -> str:
         return f"Network({self.model.config})"
 
-    def _causal(
-        self, tokens: Tensor, earlier: Sequence[Tensor] = (), hidden: Tensor | None = None
-    ) -> _Inference | _Compiled:
-        wanted = self.compiled and hidden is None
-        if wanted and (library := build(self.model.config, torch.float32)):
-            return _Compiled(library, tokens, earlier)
-        return _Inference(_Continuing(earlier, hidden) if earlier else PLAIN)
-
     def check(self, prompt: Prompt, steps: int = 0) -> None:
         """Refuses a prompt that the network cannot read, or continue for ``steps`` more cells."""
         size, context = self.model.config.size, self.model.config.context
@@ -125,27 +67,52 @@ class Network:
             raise InputError(
                 f"the maze is {prompt.size}x{prompt.size}; the model reads {size}x{size}"
             )
-        if (length := 4 * len(prompt.edges) + 9 + len(prompt.path) + steps) > context:
+        if (length := _list_end(prompt) + 1 + QUESTION + len(prompt.path) + steps) > context:
             raise InputError(f"the maze needs {length} tokens; the model reads {context}")
 
-    def remember(self, tokens: Tensor, ops: Ops | None = None) -> list[Tensor]:
-        """For each row, every layer's keys and values: (layer, token, 2, head, dim)."""
-        recording = _Inference(ops) if ops else self._causal(tokens)
-        self.model(tokens, ops=recording, keep=1)
+    def _batches(self, prompts: Sequence[Prompt]) -> Iterator[tuple[list[int], list[Prompt]]]:
+        """Prompts with equally long lists and, to spare padding, like paths; and their indices."""
+        for prompt in prompts:
+            self.check(prompt)
+        lengths = [(len(prompt.edges), len(prompt.path)) for prompt in prompts]
+        order = sorted(range(len(prompts)), key=lengths.__getitem__)
+        for _, group in groupby(order, key=lambda index: lengths[index][0]):
+            alike = list(group)
+            for start in range(0, len(alike), BATCH):
+                indices = alike[start : start + BATCH]
+                yield indices, [prompts[index] for index in indices]
+
+    def _causal(
+        self, tokens: Tensor, earlier: Sequence[Tensor] = (), hidden: Tensor | None = None
+    ) -> Recording | Compiled:
+        wanted = self.compiled and hidden is None
+        if wanted and (library := build(self.model.config, torch.float32)):
+            return Compiled(library, tokens, earlier)
+        return Recording(Continuing(earlier, hidden) if earlier else PLAIN)
+
+    def _read_lists(self, prompts: Sequence[Prompt], ops: Ops | None = None) -> list[Tensor]:
+        """For each list, every layer's keys and values: (layer, token, 2, head, dim)."""
+        tokens = padded([list_tokens(prompt.edges) for prompt in prompts])
+        moved = any(prompt.slots for prompt in prompts)
+        positions = padded(list(map(list_positions, prompts))) if moved else None
+        recording = Recording(ops) if ops else self._causal(tokens)
+        self.model(tokens, positions, recording, keep=1)
         return [
             torch.stack([layer[row] for layer in recording.memory]) for row in range(len(tokens))
         ]
 
-    def list_memories(self, lists: list[EdgeList]) -> list[Tensor]:
-        if missing := [edges for edges in dict.fromkeys(lists) if (self, edges) not in _MEMORIES]:
-            found = self.remember(padded(list(map(list_tokens, missing))))
-            _MEMORIES.update(zip([(self, edges) for edges in missing], found, strict=True))
-        memories = [_MEMORIES[self, edges] for edges in lists]
-        for edges in lists:
-            _MEMORIES.move_to_end((self, edges))
+    def _memories(self, prompts: Sequence[Prompt]) -> list[Tensor]:
+        """``_read_lists``, for the lists that were not read lately."""
+        keys = [(self, prompt.edges, prompt.slots) for prompt in prompts]
+        missing = {key: p for key, p in zip(keys, prompts, strict=True) if key not in _MEMORIES}
+        if missing:
+            _MEMORIES.update(zip(missing, self._read_lists([*missing.values()]), strict=True))
+        memories = [_MEMORIES[key] for key in keys]
+        for key in keys:
+            _MEMORIES.move_to_end(key)
         config = self.model.config
         whole_list = 4 * config.size**2 * config.layers * 2 * config.width * memories[0].itemsize
-        while len(_MEMORIES) * whole_list > MEMORY_BYTES:
+        while len(_MEMORIES) > max(MEMORY_BYTES / whole_list, rollout.BATCH):
             _MEMORIES.popitem(last=False)
         return memories
 
@@ -154,26 +121,67 @@ class Network:
         for key in [key for key in _MEMORIES if key[0] is self]:
             del _MEMORIES[key]
 
-    def continued(
+    def _along(
         self, prompts: Sequence[Prompt], memories: list[Tensor], hidden: Tensor | None = None
-    ) -> Floats:
-        """Log-probabilities after each prompt's question, given the memory of a list."""
-        questions = list(map(question_tokens, prompts))
-        tokens = padded(questions)
-        positions = memories[0].shape[1] + torch.arange(tokens.shape[1])[None]
-        logits = self.model(tokens, positions, self._causal(tokens, memories, hidden))
-        last = logits[range(len(prompts)), [len(question) - 1 for question in questions]]
-        return np.asarray(last.log_softmax(-1))
+    ) -> list[Floats]:
+        """Log-probabilities at <PATH_START> and at each cell of the path, given a list's memory."""
+        tokens = padded(list(map(question_tokens, prompts)))
+        starts = torch.tensor([_list_end(prompt) + 1 for prompt in prompts])
+        positions = starts[:, None] + torch.arange(tokens.shape[1])
+        positions = positions.clamp(max=self.model.config.context - 1)  # only padding goes beyond
+        keep = tokens.shape[1] - QUESTION + 1
+        logits = self.model(tokens, positions, self._causal(tokens, memories, hidden), keep)
+        rows = np.asarray(logits.log_softmax(-1))
+        return [row[: len(prompt.path) + 1] for row, prompt in zip(rows, prompts, strict=True)]
+
+    def _next(
+        self, prompts: Sequence[Prompt], memories: list[Tensor], hidden: Tensor | None = None
+    ) -> list[Floats]:
+        return [steps[-1] for steps in self._along(prompts, memories, hidden)]
+
+    def _answers(self, prompts: Sequence[Prompt]) -> Floats:
+        """An array to fill with a row of log-probabilities for each prompt."""
+        return np.empty((len(prompts), self.model.config.vocabulary))
 
     @torch.inference_mode()
     def log_probs(self, prompts: Sequence[Prompt]) -> Floats:
-        for prompt in prompts:
-            self.check(prompt)
-        result = np.empty((len(prompts), self.model.config.vocabulary))
-        for indices in _batches(prompts):
-            memories = self.list_memories([prompts[i].edges for i in indices])
-            result[indices] = self.continued([prompts[i] for i in indices], memories)
-        return result
+        answers = self._answers(prompts)
+        for indices, batch in self._batches(prompts):
+            answers[indices] = self._next(batch, self._memories(batch))
+        return answers
+
+    @torch.inference_mode()
+    def log_probs_along(self, prompts: Sequence[Prompt]) -> list[Floats]:
+        """For each prompt, the answers to every start of its path, from the empty one on."""
+        answers: dict[int, Floats] = {}
+        for indices, batch in self._batches(prompts):
+            answers.update(zip(indices, self._along(batch, self._memories(batch)), strict=True))
+        return [answers[index] for index in range(len(prompts))]
+
+    @torch.inference_mode()
+    def patched(self, prompts: Sequence[Prompt], donors: Sequence[Prompt], mask: Bools) -> Floats:
+        answers = self._answers(prompts)
+        for indices, batch in self._batches(prompts):
+            where = torch.tensor(mask[indices])[..., None, None, None]
+            theirs, own = self._memories([donors[i] for i in indices]), self._memories(batch)
+            answers[indices] = self._next(batch, list(map(torch.where, where, theirs, own)))
+        return answers
+
+    @torch.inference_mode()
+    def blinded(self, prompts: Sequence[Prompt], mask: Bools) -> Floats:
+        answers = self._answers(prompts)
+        for indices, batch in self._batches(prompts):
+            answers[indices] = self._next(batch, self._memories(batch), torch.tensor(mask[indices]))
+        return answers
+
+    @torch.inference_mode()
+    def isolated(self, prompts: Sequence[Prompt]) -> Floats:
+        answers = self._answers(prompts)
+        for indices, batch in self._batches(prompts):
+            entry_start = (torch.arange(4 * len(batch[0].edges) + 2) - 1) // 4 * 4 + 1
+            ops = Packed(entry_start.expand(len(batch), -1), 1, torch.float32)
+            answers[indices] = self._next(batch, self._read_lists(batch, ops))
+        return answers
 
     @torch.inference_mode()
     def activations(self, maze: Maze | Prompt) -> Floats:
@@ -184,26 +192,21 @@ class Network:
 
     @torch.inference_mode()
     def residuals(self, prompts: Sequence[Prompt], tokens: Sequence[int], layers: int) -> Floats:
-        for prompt in prompts:
-            self.check(prompt)
         result = np.empty((len(prompts), len(tokens), layers, self.model.config.width))
-        for indices in _batches(prompts):
-            ids = padded([encode(prompts[i]) for i in indices])
+        for indices, batch in self._batches(prompts):
+            ids = padded(list(map(encode, batch)))
             sites = (ids[:, None] == torch.tensor(tokens)[:, None]).float()
-            for layer, x in zip(
-                range(layers), self.model.stream(ids, ops=self._causal(ids)), strict=False
-            ):
+            stream = self.model.stream(ids, ops=self._causal(ids))
+            for layer, x in zip(range(layers), stream, strict=False):
                 result[indices, :, layer] = (sites @ x / sites.sum(-1, keepdim=True)).numpy()
         return result
 
     @torch.inference_mode()
     def last_states(self, prompts: Sequence[Prompt]) -> Floats:
         """The residual stream after the last block, at each prompt's last token."""
-        for prompt in prompts:
-            self.check(prompt)
         result = np.empty((len(prompts), self.model.config.width))
-        for indices in _batches(prompts):
-            rows = [encode(prompts[i]) for i in indices]
+        for indices, batch in self._batches(prompts):
+            rows = list(map(encode, batch))
             ids = padded(rows)
             *_, x = self.model.stream(ids, ops=self._causal(ids))
             result[indices] = x[range(len(rows)), [len(row) - 1 for row in rows]].numpy()

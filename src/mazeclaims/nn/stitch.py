@@ -8,10 +8,11 @@ import torch
 from sklearn.linear_model import Ridge
 from torch import Tensor, nn
 
+from mazeclaims.errors import NotApplicable
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.tokens import encode
 from mazeclaims.mazes.vocabulary import PADDING
-from mazeclaims.nn.solver import padded
+from mazeclaims.nn.solver import Network, padded
 from mazeclaims.nn.transformer import Transformer
 
 
@@ -27,10 +28,12 @@ class _Seam(nn.Module):
 
 
 @torch.no_grad()
-def stitch(
+def stitched(
     lower: Transformer, upper: Transformer, layers: int, fitting: Sequence[Prompt]
-) -> Transformer:
+) -> Network:
     """The map is fitted by ridge regression between the two residual streams, at every token."""
+    if lower.config != upper.config or layers >= upper.config.layers:
+        raise NotApplicable(f"needs seeds of one shape, with more than {layers} layers")
     tokens = padded(list(map(encode, fitting)))
     given, wanted = (
         next(islice(model.stream(tokens), layers - 1, None))[tokens != PADDING].double().numpy()
@@ -39,4 +42,4 @@ def stitch(
     seam, joined = _Seam(Ridge(alpha=1e-3).fit(given, wanted)), deepcopy(upper)
     joined.embed, joined.pos_embed = lower.embed, lower.pos_embed
     joined.blocks = nn.ModuleList([*lower.blocks[:layers], seam, *upper.blocks[layers:]])
-    return joined
+    return Network(joined, compiled=True)

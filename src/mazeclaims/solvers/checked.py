@@ -53,6 +53,11 @@ class Checked:
                 "wrap a model from token ids to logits in mazeclaims.CausalModel"
             )
 
+    def __getattr__(self, name: str) -> Any:
+        """It can do whatever else the model can."""
+        found = getattr(self.model, name)
+        return self._residuals if name == "residuals" else found
+
     def log_probs(self, prompts: Sequence[Prompt]) -> Floats:
         answer = _array("log_probs", lambda: self.model.log_probs(prompts))
         columns = vocabulary_size(max(prompt.size for prompt in prompts))
@@ -70,7 +75,7 @@ class Checked:
             )
         return answer
 
-    def residuals(self, prompts: Sequence[Prompt], tokens: Sequence[int], layers: int) -> Floats:
+    def _residuals(self, prompts: Sequence[Prompt], tokens: Sequence[int], layers: int) -> Floats:
         answer = _array("residuals", lambda: self.model.residuals(prompts, tokens, layers))
         wanted = len(prompts), len(tokens), layers
         if answer.ndim != 4 or answer.shape[:3] != wanted:

@@ -1,7 +1,8 @@
-"""Activations whose content is known: the controls for probes."""
+"""Activations whose content is known: the controls for probes. Their moves are guesses."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
@@ -11,7 +12,7 @@ from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Bools, Floats, Stream
 from mazeclaims.mazes.tokens import list_tokens
 from mazeclaims.mazes.vocabulary import SPECIAL, vocabulary_size
-from mazeclaims.solvers.protocol import Probeable
+from mazeclaims.solvers.reference import Uniform
 
 
 def passages(prompts: Sequence[Prompt]) -> Bools:
@@ -25,7 +26,7 @@ def _everywhere(features: Floats, tokens: int, layers: int) -> Floats:
 
 
 @dataclass(frozen=True)
-class TokenCounts:
+class TokenCounts(Uniform):
     """How often each cell is listed, which is its degree. It knows no single edge."""
 
     def residuals(self, prompts: Sequence[Prompt], tokens: Sequence[int], layers: int) -> Floats:
@@ -35,7 +36,7 @@ class TokenCounts:
 
 
 @dataclass(frozen=True)
-class EqualNoise:
+class EqualNoise(Uniform):
     """The true walls, with the same Gaussian noise on every edge."""
 
     deviation: float
@@ -47,11 +48,12 @@ class EqualNoise:
 
 
 @dataclass(frozen=True)
-class Rotated:
+class Rotated(Uniform):
     """Another model's activations in a random orthonormal basis. No information differs."""
 
-    inner: Probeable
+    inner: Any  # a solver with `residuals`
     key: str
+    layers: int = 1
 
     def residuals(self, prompts: Sequence[Prompt], tokens: Sequence[int], layers: int) -> Floats:
         original = self.inner.residuals(prompts, tokens, layers)

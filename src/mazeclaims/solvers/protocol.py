@@ -1,7 +1,7 @@
 """What an experiment may ask of a model."""
 
 from collections.abc import Sequence
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Bools, Floats
@@ -16,7 +16,6 @@ class Solver(Protocol):
         ...
 
 
-@runtime_checkable
 class Probeable(Protocol):
     """A model whose activations can be read."""
 
@@ -33,8 +32,6 @@ class Patchable(Protocol):
 
     A mask is (prompt, layer, list token). The lists of one call are equally long.
     """
-
-    layers: int
 
     def patched(self, prompts: Sequence[Prompt], donors: Sequence[Prompt], mask: Bools) -> Floats:
         """Log-probabilities when the question reads the donor's activations under the mask."""

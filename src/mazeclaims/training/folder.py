@@ -4,14 +4,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from mazeclaims.catalogue import CHECKPOINT, RECORD
 from mazeclaims.errors import InputError
-from mazeclaims.nn.config import CHECKPOINT
 from mazeclaims.schema import from_table
 from mazeclaims.storage import read_document
 from mazeclaims.training.recipe import Recipe
 
 FORMAT = 1
-RECORD = "run.json"
 STATE = "state.safetensors"
 
 
@@ -42,7 +41,8 @@ def is_finished(folder: Path, recipe: Recipe, seed: int) -> bool:
     stored, record = read_run(folder)
     theirs = asdict(stored)
     differing = [key for key, value in ours["recipe"].items() if theirs[key] != value]
-    differing += ["seed"] * (record.get("seed") != seed)
+    if record.get("seed") != seed:
+        differing.append("seed")
     if differing:
         raise InputError(
             f"{folder} holds another run (it differs in {', '.join(differing)}); "

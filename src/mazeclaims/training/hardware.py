@@ -35,7 +35,8 @@ def detect(config: Config) -> Hardware:
     if torch.cuda.is_available():
         fast = torch.cuda.is_bf16_supported(including_emulation=False)
         return Hardware("cuda", torch.bfloat16 if fast else torch.float32, native=False)
-    if torch.backends.mps.is_available():
+    # MPS sums the embeddings' gradients in no fixed order, so a run there cannot resume exactly.
+    if os.environ.get("MAZECLAIMS_GPU") and torch.backends.mps.is_available():
         return Hardware("mps", torch.float32, native=False)
     features = torch.cpu.get_capabilities()
     fast = bool(features.get("avx512_bf16") or features.get("amx_bf16"))

@@ -9,12 +9,12 @@ from typing import Any
 import torch
 from filelock import FileLock, Timeout
 
+from mazeclaims.catalogue import CHECKPOINT, RECORD
 from mazeclaims.errors import InputError
 from mazeclaims.nn.checkpoint import load_checkpoint, save_checkpoint
-from mazeclaims.nn.config import CHECKPOINT
 from mazeclaims.nn.tensorfile import read_tensors, write_tensors
 from mazeclaims.storage import write_document
-from mazeclaims.training.folder import FORMAT, RECORD, STATE, describe, is_finished
+from mazeclaims.training.folder import FORMAT, STATE, describe, is_finished
 from mazeclaims.training.hardware import detect, tune_process
 from mazeclaims.training.recipe import Recipe
 from mazeclaims.training.trainer import Trainer, validation_rate

@@ -1,18 +1,16 @@
-"""Many runs at once, through submitit: local processes, or jobs on a Slurm cluster."""
+"""Many runs at once: local processes, or jobs on a Slurm cluster through submitit."""
 
+import multiprocessing
+import signal
 import time
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-import submitit
+from typing import Any, Protocol
 
 from mazeclaims.errors import InputError
 from mazeclaims.training.folder import is_finished
 from mazeclaims.training.recipe import Recipe, load_recipe
-
-LOCAL_MINUTES = 60 * 24 * 365  # submitit insists on a time limit
 
 
 @dataclass(frozen=True)
@@ -31,8 +29,10 @@ class Run:
             return str(error)
         return None
 
-    def checkpoint(self) -> submitit.helpers.DelayedSubmission:
+    def checkpoint(self) -> Any:
         """Lets Slurm requeue a job that ran out of time. Training resumes by itself."""
+        import submitit
+
         return submitit.helpers.DelayedSubmission(self)
 
     @property
@@ -53,26 +53,80 @@ def plan(names: Sequence[str], seeds: Sequence[int], out: Path) -> list[Run]:
     return list(runs.values())
 
 
-def _executor(logs: Path, slurm: Mapping[str, str] | None) -> submitit.Executor:
-    executor: submitit.Executor
-    if slurm is None:
-        executor = submitit.LocalExecutor(logs)
-        executor.update_parameters(timeout_min=LOCAL_MINUTES)
-        return executor
+class _Job(Protocol):
+    def done(self) -> bool: ...
+
+    def failure(self) -> str | None: ...
+
+    def cancel(self) -> None: ...
+
+
+class _LocalJob:
+    """A plain process. submitit's local jobs need POSIX signals, and hide the GPU."""
+
+    def __init__(self, run: Run) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.causes, sender = context.Pipe(duplex=False)
+        self.process = context.Process(target=_run_and_tell, args=(run, sender), daemon=True)
+        self.process.start()
+        sender.close()
+
+    def done(self) -> bool:
+        return not self.process.is_alive()
+
+    def failure(self) -> str | None:
+        if self.process.exitcode:
+            return f"the process ended with status {self.process.exitcode}"
+        cause: str | None = self.causes.recv()
+        return cause
+
+    def cancel(self) -> None:
+        self.process.terminate()
+        self.process.join()
+
+
+def _run_and_tell(run: Run, sender: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the sweep handles Ctrl-C, and ends its jobs
+    sender.send(run())
+
+
+@dataclass(frozen=True)
+class _SlurmJob:
+    job: Any
+
+    def done(self) -> bool:
+        return bool(self.job.done())
+
+    def failure(self) -> str | None:
+        from submitit.core.utils import UncompletedJobError
+
+        try:
+            cause: str | None = self.job.result()
+        except UncompletedJobError:
+            return f"the job failed; see {self.job.paths.stderr}"
+        return cause
+
+    def cancel(self) -> None:
+        self.job.cancel(check=False)
+
+
+def _slurm(logs: Path, options: Mapping[str, str]) -> Callable[[Run], _Job]:
+    """A function that submits a run."""
+    import submitit
+
     try:
         executor = submitit.SlurmExecutor(logs, max_num_timeout=100)
     except RuntimeError as error:
         raise InputError("Slurm is not available here: srun is not on PATH") from error
-    executor.update_parameters(job_name="mazeclaims", time=240, additional_parameters=dict(slurm))
-    return executor
+    executor.update_parameters(job_name="mazeclaims", time=240, additional_parameters=dict(options))
 
+    def submit(run: Run) -> _Job:
+        try:
+            return _SlurmJob(executor.submit(run))
+        except submitit.core.utils.FailedJobError as error:
+            raise InputError(f"Slurm refused the job: {' '.join(str(error).split())}") from None
 
-def _failure(job: submitit.Job[Any]) -> str | None:
-    try:
-        cause: str | None = job.result()
-    except submitit.core.utils.UncompletedJobError:
-        return f"the job failed; see {job.paths.stderr}"
-    return cause
+    return submit
 
 
 def execute(
@@ -82,21 +136,17 @@ def execute(
 
     ``slurm`` holds options for sbatch; None means local processes.
     """
-    executor, waiting = _executor(logs, slurm), list(runs)
-    running: dict[Run, submitit.Job[Any]] = {}
+    start: Callable[[Run], _Job] = _LocalJob if slurm is None else _slurm(logs, slurm)
+    waiting = list(runs)
+    running: dict[Run, _Job] = {}
     try:
         while waiting or running:
             while waiting and len(running) < jobs:
                 run = waiting.pop(0)
-                try:
-                    running[run] = executor.submit(run)
-                except submitit.core.utils.FailedJobError as error:
-                    raise InputError(
-                        f"Slurm refused the job: {' '.join(str(error).split())}"
-                    ) from None
+                running[run] = start(run)
             time.sleep(1)
             ended = [run for run, job in running.items() if job.done()]
-            yield {run: _failure(running.pop(run)) for run in ended}
+            yield {run: running.pop(run).failure() for run in ended}
     finally:
         for job in running.values():
-            job.cancel(check=False)
+            job.cancel()

@@ -1,0 +1,132 @@
+"""What an audit found for one claim. docs/formats.md shows how it is stored."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+from mazeclaims.errors import InputError
+
+Unit = Literal["percent", "points", "nats", "bits", "correlation", "auc", "count", "number"]
+Outcome = Literal["satisfies", "refutes", "neither"]
+
+
+class Verdict(StrEnum):
+    REPLICATED = "replicated"
+    SAME_DIRECTION = "same direction"
+    NOT_REPLICATED = "not replicated"
+    INCONCLUSIVE = "inconclusive"
+    DEVIATION = "declared deviation"
+    HOLDS = "holds"  # these two are for claims of our own
+    FAILS = "fails"
+    DESCRIPTIVE = "descriptive"  # a secondary reading that tests nothing
+    UNTESTED = "not yet tested"
+
+
+class Discrimination(StrEnum):
+    DISCRIMINATING = "discriminating"
+    NON_DISCRIMINATING = "non-discriminating"
+    UNDETERMINED = "undetermined"
+    NOT_APPLICABLE = "not applicable"
+
+
+class Record(NamedTuple):
+    """A measured number. One that is undefined has None in place of a record."""
+
+    value: float
+    low: float  # the 95% interval
+    high: float
+    n: int
+    drift: float  # how far a rerun may stray
+
+
+@dataclass(frozen=True)
+class Evidence:
+    gate: bool  # whether the preconditions are met
+    holds: float  # the p-value for the claim's direction, unadjusted
+    fails: float  # and for its opposite
+    close: bool  # whether every figure of the source is matched
+
+
+@dataclass(frozen=True)
+class Seed:
+    evidence: Evidence | None  # None in a descriptive reading
+    values: dict[str, Record | None]
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class ControlRun:
+    outcome: Outcome  # with respect to the claim's direction
+    values: dict[str, Record | None]
+
+
+@dataclass(frozen=True)
+class Value:
+    unit: Unit
+    mean: Record | None  # over seeds
+    seed_interval: tuple[float, ...] = ()  # a t interval over the seeds alone, if they differ
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to put the claim to the test."""
+
+    discrimination: Discrimination
+    isolates: tuple[str, ...]
+    vacuous: bool  # whether a control with no ability satisfies the direction
+    values: dict[str, Value]  # the first is the headline
+    seeds: tuple[Seed, ...]
+    controls: dict[str, ControlRun]
+    verdict: Verdict
+
+    def __post_init__(self) -> None:
+        if not self.values or not self.seeds:
+            raise InputError("values or seeds is empty")
+        runs: list[Seed | ControlRun] = [*self.seeds, *self.controls.values()]
+        if any(run.values.keys() != self.values.keys() for run in runs):
+            raise InputError("values differs in its names from those of a seed or a control")
+
+    @property
+    def first_key(self) -> str:
+        return next(iter(self.values))
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """A result's fingerprint: a hash of each kind of thing that it depends on."""
+
+    code: str
+    checkpoints: str
+    terms: str
+    stimuli: str
+    libraries: str
+
+    def changes(self, other: "Inputs") -> list[str]:
+        return [kind for kind, hashed in vars(self).items() if getattr(other, kind) != hashed]
+
+
+@dataclass(frozen=True)
+class Result:
+    readings: dict[str, Reading]  # the first is primary, and gives the claim its verdicts
+    verdict: Verdict
+    discrimination: Discrimination
+    test: str = ""
+    drawn: str = ""  # a hash of the first junctions that the models were tested on
+    left_out: dict[str, str] = field(default_factory=dict)  # further readings, with the reason
+    inputs: Inputs | None = None  # None if read from format 1, or if a model is a user's code
+
+    def __post_init__(self) -> None:
+        if not self.readings:
+            raise InputError("readings is empty")
+
+    @property
+    def primary(self) -> Reading:
+        return next(iter(self.readings.values()))
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """In place of a result, for a claim that the suite cannot answer."""
+
+    reason: str
+    inputs: Inputs | None = None

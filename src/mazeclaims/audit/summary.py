@@ -1,0 +1,150 @@
+"""From the findings on each seed and control to one reading, as the ledger stores it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from mazeclaims import stats
+from mazeclaims.audit.finding import Finding, p_holds
+from mazeclaims.audit.inventory import Bounds, Claim, Figure
+from mazeclaims.audit.results import (
+    ControlRun,
+    Discrimination,
+    Evidence,
+    Outcome,
+    Reading,
+    Record,
+    Seed,
+    Value,
+    Verdict,
+)
+from mazeclaims.audit.verdicts import ALPHA, ALPHA_TOLERANCE
+from mazeclaims.experiments.gates import Precondition
+from mazeclaims.stats import Estimate, Inequality
+
+DRIFT_MAZES = 3  # CPUs round differently, so a few argmaxes may flip
+DRIFT_SHARE = 0.1  # of the interval's half-width, for values that one maze moves unevenly
+
+
+@dataclass(frozen=True)
+class Control:
+    """A model whose workings are known.
+
+    A *null* embodies what the source argues against, a *rival* what it argues for (``isolates``
+    names the property), and a *floor* has no ability at all.
+    """
+
+    name: str
+    kind: Literal["null", "rival", "floor", "other"]
+    isolates: str = ""
+
+
+def _rounded(number: float) -> float:
+    return round(number, 5) + 0.0  # adding zero turns -0.0 into 0.0
+
+
+def record(estimate: Estimate) -> Record | None:
+    if not estimate.defined:
+        return None
+    low, high = estimate.interval()
+    drift = max(DRIFT_MAZES * estimate.per_maze, DRIFT_SHARE * (high - low) / 2)
+    value, low, high, drift = map(_rounded, (estimate.value, low, high, drift))
+    return Record(value, low, high, estimate.n, drift)
+
+
+def _records(finding: Finding) -> dict[str, Record | None]:
+    return {key: record(estimate) for key, estimate in finding.values.items()}
+
+
+def _is_close(estimate: Estimate, figure: Figure, tolerance: float) -> bool:
+    low, high = (figure.min, figure.max) if isinstance(figure, Bounds) else (figure, figure)
+    if estimate.method == "exact":
+        return (low is None or low <= estimate.value) and (high is None or estimate.value <= high)
+    return (low is None or (estimate > low - tolerance).p_holds < ALPHA_TOLERANCE) and (
+        high is None or (estimate < high + tolerance).p_holds < ALPHA_TOLERANCE
+    )
+
+
+def _evidence(claim: Claim, finding: Finding) -> Evidence | None:
+    if not finding.direction:
+        return None
+    ours = finding.values
+    close = [
+        key in ours and _is_close(ours[key], figure, claim.tolerance(ours[key].unit))
+        for key, figure in claim.figures.items()
+    ]
+    gate = [each.check() if isinstance(each, Precondition) else each for each in finding.gate]
+    return Evidence(
+        gate=all(p_holds(condition) < ALPHA for condition in gate),
+        holds=_rounded(finding.p_holds),
+        fails=_rounded(finding.p_fails),
+        close=bool(close) and all(close),
+    )
+
+
+def _outcome(finding: Finding) -> Outcome:
+    """Controls are judged on the direction alone. A gate would excuse every weak solver."""
+    if finding.direction and finding.p_holds < ALPHA:
+        return "satisfies"
+    return "refutes" if finding.direction and finding.p_fails < ALPHA else "neither"
+
+
+def _differ(claim: Claim, rival: Finding, null: Finding) -> bool:
+    """Whether a quantity on which the null fails differs by more than its tolerance."""
+    for ours, theirs in zip(rival.direction, null.direction, strict=True):
+        if (
+            isinstance(ours, Inequality)
+            and isinstance(theirs, Inequality)
+            and theirs.p_fails < ALPHA
+        ):
+            gap, margin = ours.quantity - theirs.quantity, claim.tolerance(ours.quantity.unit)
+            if gap.p_value(ours.side, ours.side * margin) < ALPHA:
+                return True
+    return False
+
+
+def _discrimination(
+    claim: Claim, controls: Mapping[Control, Finding]
+) -> tuple[Discrimination, tuple[str, ...]]:
+    """The verdict, and the properties that the test isolates."""
+    nulls = [finding for control, finding in controls.items() if control.kind == "null"]
+    if not nulls or not nulls[0].direction:
+        return Discrimination.NOT_APPLICABLE, ()
+    outcomes = set(map(_outcome, nulls))
+    if "satisfies" in outcomes:
+        return Discrimination.NON_DISCRIMINATING, ()
+    isolates = {
+        control.isolates
+        for control, finding in controls.items()
+        if outcomes == {"refutes"}
+        and control.kind == "rival"
+        and _outcome(finding) == "satisfies"
+        and all(_differ(claim, finding, null) for null in nulls)
+    }
+    verdict = Discrimination.DISCRIMINATING if isolates else Discrimination.UNDETERMINED
+    return verdict, tuple(sorted(isolates))
+
+
+def _value(estimates: Sequence[Estimate]) -> Value:
+    """The mean over seeds. Its interval is over mazes; ``seed_interval`` is over seeds."""
+    mean, values = record(stats.average(estimates)), [estimate.value for estimate in estimates]
+    if mean is None or len(set(values)) == 1:
+        return Value(estimates[0].unit, mean)
+    return Value(estimates[0].unit, mean, tuple(map(_rounded, stats.t_interval(values))))
+
+
+def summarise(
+    claim: Claim, seeds: Sequence[Finding], controls: Mapping[Control, Finding]
+) -> Reading:
+    """The verdicts are left for ``judge``."""
+    discrimination, isolates = _discrimination(claim, controls)
+    runs = {c.name: ControlRun(_outcome(f), _records(f)) for c, f in controls.items()}
+    return Reading(
+        discrimination=discrimination,
+        isolates=isolates,
+        vacuous=any(c.kind == "floor" and runs[c.name].outcome == "satisfies" for c in controls),
+        values={key: _value([seed.values[key] for seed in seeds]) for key in seeds[0].values},
+        seeds=tuple(Seed(_evidence(claim, s), _records(s), Verdict.UNTESTED) for s in seeds),
+        controls=runs,
+        verdict=Verdict.UNTESTED,
+    )

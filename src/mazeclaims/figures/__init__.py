@@ -1,1 +1,0 @@
-"""From the ledger to the paper: its figures, and the text of its numbers. No torch."""

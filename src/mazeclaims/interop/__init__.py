@@ -1,1 +1,0 @@
-"""Other people's models in our audit, and our models in their tools."""

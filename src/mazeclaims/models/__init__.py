@@ -1,0 +1,1 @@
+"""From a name to a model, and adapters between other people's models and ours."""

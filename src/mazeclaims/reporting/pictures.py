@@ -1,0 +1,86 @@
+"""Draws mazes: a model's answers, and the task."""
+
+import math
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from mazeclaims.experiments.example import example
+from mazeclaims.mazes.junctions import Junction
+from mazeclaims.mazes.lattice import Cell, Edge, cells, undirected
+from mazeclaims.mazes.maze import Prompt
+from mazeclaims.mazes.tokens import encode, to_text
+from mazeclaims.reporting.style import LIGHT, OURS, SOURCE, WIDTH, rendered
+from mazeclaims.solvers.answer import Answer
+from mazeclaims.storage import write_atomically
+
+
+def _line(axes: Axes, line: Sequence[Cell], **style: object) -> None:
+    axes.plot([col for _, col in line], [row for row, _ in line], **style)  # type: ignore[arg-type]
+
+
+def _badge(
+    axes: Axes, at: tuple[float, float], text: str, colour: str, shape: str = "circle"
+) -> None:
+    box = {"boxstyle": f"{shape},pad=0.18", "facecolor": colour, "linewidth": 0}
+    axes.text(at[1], at[0], text, color="white", fontsize=7, ha="center", va="center", bbox=box)
+
+
+def draw_graph(axes: Axes, prompt: Prompt, before: Prompt | None = None) -> None:
+    """Each listed passage is a line. Those that ``before`` lacks or has in addition stand out."""
+    listed, earlier = ({undirected(e) for e in p.edges if e} for p in (prompt, before or prompt))
+    for edge in sorted(earlier - listed):
+        _line(axes, edge, color="0.7", linewidth=1, linestyle=":")
+    for edge in sorted(listed):
+        _line(
+            axes,
+            edge,
+            color="0.3" if edge in earlier else SOURCE,
+            linewidth=1.3 if edge in earlier else 2.6,
+        )
+    _line(axes, cells(prompt.size), color="0.3", linestyle="", marker="o", markersize=2.5)
+    _line(axes, prompt.path, color=LIGHT, linewidth=6, zorder=0, solid_capstyle="round")
+    _badge(axes, prompt.origin, "S", OURS)
+    _badge(axes, prompt.target, "E", SOURCE)
+    axes.set(xlim=(-0.4, prompt.size - 0.6), ylim=(prompt.size - 0.6, -0.4), aspect="equal")
+    axes.axis("off")
+
+
+def plot_answers(answers: Sequence[tuple[Answer, Mapping[Edge, float]]], path: Path) -> None:
+    """Each answer comes with the solver's probabilities at its forks."""
+
+    def draw() -> Figure:
+        columns, side = min(len(answers), 3), min(0.65 * max(a.prompt.size for a, _ in answers), 8)
+        rows, side = math.ceil(len(answers) / columns), max(side, 2.5)
+        figure = Figure(figsize=(side * columns, (side + 0.2) * rows))
+        for number, (answer, forks) in enumerate(answers, start=1):
+            axes = figure.add_subplot(rows, columns, number)
+            draw_graph(axes, replace(answer.prompt, path=answer.path))
+            axes.set_title(f"maze {number}: {'correct' if answer.correct else 'wrong'}")
+            for (u, v), probability in forks.items():
+                middle = (u[0] + v[0]) / 2, (u[1] + v[1]) / 2
+                _badge(axes, middle, f"{probability:.0%}", "0.2", "round")
+        return figure
+
+    write_atomically(path, rendered(draw, path.suffix[1:].lower()))
+
+
+def label_fork(axes: Axes, item: Junction) -> None:
+    for cell, letter in {item.cell: "J", item.true.first: "a", item.dead.first: "b"}.items():
+        _badge(axes, cell, letter, "0.15")
+
+
+def task() -> Figure:
+    item, figure = example()[0], Figure(figsize=(WIDTH, 2.0))
+    left, right = figure.subplots(1, 2, width_ratios=[1, 2.3])
+    draw_graph(left, item.prompt)
+    label_fork(left, item)
+    text = to_text(encode(item.prompt)).replace(" <--> ", "\xa0<-->\xa0").replace(" ;", "\xa0;")
+    lines = textwrap.fill(text, 66, break_on_hyphens=False)
+    right.text(0, 0.5, lines, family="monospace", fontsize=7.2, va="center", linespacing=1.5)
+    right.axis("off")
+    return figure

@@ -1,0 +1,158 @@
+"""The text behind the paper's shortcodes, and its appendix. Standard library only.
+
+A value is named ID (a claim's first value), ID/KEY, or ID/READING/KEY.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mazeclaims.audit.inventory import Claim
+from mazeclaims.audit.ledger import RECORD
+from mazeclaims.audit.results import Discrimination, Record, Result, Verdict
+from mazeclaims.errors import InputError
+from mazeclaims.reporting import text
+from mazeclaims.reporting.prose import check_prose
+from mazeclaims.reporting.text import Row
+from mazeclaims.storage import read_text
+
+SHORTCODE = re.compile(
+    r"\{\{<\s*(claim|source|control|seeds|verdict|replicates|evidence|given)\s+(.*?)\s*>\}\}", re.S
+)
+VERBS: dict[str, tuple[str, str]] = {  # of one claim, and of several
+    Verdict.REPLICATED: ("replicates", "replicate"),
+    Verdict.SAME_DIRECTION: ("goes in the same direction", "go in the same direction"),
+    Verdict.NOT_REPLICATED: ("does not replicate", "do not replicate"),
+    Verdict.INCONCLUSIVE: ("is inconclusive", "are inconclusive"),
+    Verdict.DEVIATION: ("is a declared deviation", "are declared deviations"),
+    Verdict.HOLDS: ("holds", "hold"),
+    Verdict.FAILS: ("fails", "fail"),
+}
+
+
+def _anchor(row: Row) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", f"row {row.claim.id} {row.reading_name} {row.key}")
+
+
+def _tip(row: Row) -> str:
+    sample = f", n = {row.n}" if row.n else ""
+    return f"{row.claim.id}: ours {row.ours}{sample}; {text.verdict(row.reading)}"
+
+
+def _given(row: Row, expected: str) -> str:
+    """Prints nothing. The sentence around it stands only while the reading has this verdict."""
+    found = row.reading.verdict, row.reading.discrimination
+    if expected not in found:
+        raise InputError(
+            f"the text takes {row.claim.id} to be '{expected}', but it is '{found[0]}' and "
+            f"'{found[1]}'; rewrite the sentence"
+        )
+    return ""
+
+
+def _control(row: Row, name: str) -> Record | None:
+    if name not in row.reading.controls:
+        raise InputError(f"{row.claim.id} has no control '{name}'")
+    return row.reading.controls[name].values[row.key]
+
+
+def printed(kind: str, row: Row, argument: str = "") -> str:
+    """What one shortcode prints."""
+    if kind == "given":
+        return _given(row, argument)
+    if argument and kind != "control":
+        raise InputError(f"'{kind}' takes one value, but '{argument}' follows {row.claim.id}")
+    if kind in ("claim", "control"):
+        record = _control(row, argument) if kind == "control" else row.mean
+        found = text.number(record, row.unit) if record else ""
+    else:
+        found = {
+            "source": row.source,
+            "seeds": row.by_seed,
+            "verdict": text.verdict(row.reading),
+            "replicates": VERBS.get(row.reading.verdict, ("", ""))[0],
+            "evidence": text.discrimination(row.reading),
+        }[kind]
+    if not found:
+        raise InputError(
+            f"{row.claim.id}/{row.key} has no finite value for '{kind}'; "
+            f"`mazeclaims report {row.claim.id}` shows what it has"
+        )
+    return found
+
+
+def _appendix_row(row: Row, *, first: bool) -> dict[str, Any]:
+    named = row.key if row.reading_name == "main" else f"{row.reading_name}: {row.key}"
+    return {
+        "anchor": _anchor(row),
+        "cells": [named.replace("_", " "), *row.cells()],
+        "verdicts": text.verdicts(row.reading) if first else "",
+    }
+
+
+@dataclass(frozen=True)
+class Citations:
+    claims: Mapping[str, Claim]
+    results: Mapping[str, Result]
+
+    def find(self, name: str) -> Row:
+        claim, *rest = name.split("/")
+        if claim in self.results and len(rest) <= 2:
+            readings = self.results[claim].readings
+            reading_name = rest.pop(0) if len(rest) == 2 else next(iter(readings))
+            if reading := readings.get(reading_name):
+                key = rest[0] if rest else reading.first_key
+                if key in reading.values:
+                    return Row(self.claims[claim], reading_name, reading, key)
+        raise InputError(
+            f"unknown claim '{name}'; `mazeclaims report` lists the ids, "
+            f"and `{RECORD}` adds new ones"
+        )
+
+    def tallies(self) -> dict[str, str]:
+        """How many of the source's claims have each verdict: the number, and with its verb."""
+        theirs = [result for name, result in self.results.items() if not self.claims[name].ours]
+        counts = Counter(v for result in theirs for v in (result.verdict, result.discrimination))
+        texts = {"tally all": str(len(theirs))}
+        for verdict in (*Verdict, *Discrimination):
+            texts[f"tally {verdict}"] = str(counts[verdict])
+        for verdict, (one, several) in VERBS.items():
+            count = counts[Verdict(verdict)]
+            texts[f"tallied {verdict}"] = f"{count} {one if count == 1 else several}"
+        return texts
+
+    def _appendix(self, name: str, rows: list[Row]) -> dict[str, Any]:
+        order = list(self.results[name].readings)
+        rows = sorted(rows, key=lambda row: order.index(row.reading_name))
+        readings = [row.reading_name for row in rows]
+        return {
+            "id": name,
+            "statement": self.claims[name].statement,
+            "rerun": text.rerun_command(self.claims[name]),
+            "rows": [
+                _appendix_row(row, first=readings.index(row.reading_name) == place)
+                for place, row in enumerate(rows)
+            ],
+        }
+
+    def resolve(self, paper: Path) -> dict[str, Any]:
+        """Every shortcode in the paper, and an appendix of each claim's first and cited values."""
+        shown = {name: [self.find(name)] for name in self.results}
+        texts = {shortcode: {"text": content} for shortcode, content in self.tallies().items()}
+        for path in sorted(paper.glob("*.qmd")):
+            try:
+                check_prose(markdown := read_text(path))
+                for kind, arguments in SHORTCODE.findall(markdown):
+                    name, *rest = arguments.split() or [""]
+                    row = self.find(name)
+                    if row not in shown[row.claim.id]:
+                        shown[row.claim.id].append(row)
+                    content = printed(kind, row, " ".join(rest))
+                    link = {"anchor": _anchor(row), "tip": _tip(row)} if content else {}
+                    texts[" ".join([kind, name, *rest])] = {"text": content, **link}
+            except InputError as error:
+                raise InputError(f"{path.name}: {error}") from None
+        return {"texts": texts, "appendix": [self._appendix(*pair) for pair in shown.items()]}

@@ -1,0 +1,151 @@
+"""Which models play which roles, and on how many items. Standard library only."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from mazeclaims.catalogue import CHECKPOINT, RECORD, shipped_models
+from mazeclaims.errors import InputError
+from mazeclaims.schema import from_table, suggestion
+from mazeclaims.storage import digest, read_document, read_toml, sha256
+
+FORMAT = 1
+DEFAULT = "small"
+FEWEST_ITEMS = 20
+MOST_SEEDS = 100
+FACTORY = re.compile(r"(.+\.py|[\w.]{2,}|[^\W\d]):([\w.]+)")
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """One seed of a role: a checkpoint, a solver in memory, or a name that ``load`` takes."""
+
+    name: str
+    checkpoint: Path | None = None
+    listed_hash: str = ""  # the manifest's, for a shipped checkpoint
+    solver: Any = None
+
+    def recipe_table(self) -> object:
+        """None for a model that comes without a record of its training."""
+        if self.checkpoint is None or not self.checkpoint.with_name(RECORD).exists():
+            return None
+        return read_document(self.checkpoint.with_name(RECORD), 1).get("recipe")
+
+    def identity(self) -> str | None:
+        """Changes whenever the model does. None for a user's code, which may do anything."""
+        if self.checkpoint is None:
+            return "bfs" if self.name == "bfs" and self.solver is None else None
+        return digest([sha256(self.checkpoint), self.listed_hash, self.recipe_table()])
+
+
+@dataclass(frozen=True, eq=False)
+class Suite:
+    name: str
+    roles: dict[str, tuple[Model, ...]]  # several models in a role are its seeds
+    items: int | None = None  # a cap on every sample
+    # The mazes, where they are not those that each model was trained on.
+    generator: str | None = None
+    size: int | None = None
+    split: Literal["train", "validation", "test"] | None = "test"
+    stimulus_seed: int = 0
+    controls: Literal["all", "bfs"] = "bfs"
+    ledger: Path | None = None  # without one, an audit gives a report and never fails a claim
+    expected: dict[str, str] = field(default_factory=dict)  # verdicts, by claim
+    alone: bool = False  # one model plays every role
+
+    def __post_init__(self) -> None:
+        if self.items is not None and self.items < FEWEST_ITEMS:
+            raise InputError(f"an audit needs at least {FEWEST_ITEMS} items, not {self.items}")
+
+
+@dataclass(frozen=True)
+class _File:
+    """A suite as it is written. docs/suites.md describes every key."""
+
+    roles: dict[str, tuple[str, ...] | str]
+    format: int = FORMAT
+    items: int | None = None
+    generator: str | None = None
+    size: int | None = None
+    controls: Literal["all", "bfs"] = "bfs"
+    ledger: str | None = None
+    expected: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.format != FORMAT:
+            raise InputError(f"in format {self.format}, but this release reads format {FORMAT}")
+        if not self.roles:
+            raise InputError('[roles] is empty; give it a line such as prim = ["runs/mine-0"]')
+
+
+def find_models(name: str, folder: Path) -> list[Model]:
+    """What a name stands for, with paths taken from ``folder``. A shipped name is all its seeds."""
+    shipped = shipped_models()
+    if name in shipped:
+        return [
+            Model(run.folder.name, run.folder / CHECKPOINT, run.sha256) for run in shipped[name]
+        ]
+    path = folder / Path(name).expanduser()
+    if name != "bfs" and path.exists():
+        checkpoint = path / CHECKPOINT if path.is_dir() else path
+        if not checkpoint.exists():
+            raise InputError(f"{path} has no {CHECKPOINT}; has its training finished?")
+        return [Model(name, checkpoint.resolve())]
+    if factory := FACTORY.fullmatch(name):
+        module, function = factory.groups()
+        beside = folder / (module if module.endswith(".py") else f"{module}.py")
+        return [Model(f"{beside}:{function}" if beside.exists() else name)]
+    if name != "bfs":
+        raise InputError(f"{path}: no such folder or shipped model ({', '.join(shipped)}, bfs)")
+    return [Model(name)]
+
+
+def _seeds(names: tuple[str, ...] | str, folder: Path) -> tuple[Model, ...]:
+    listed = [names] if isinstance(names, str) else names
+    if not 0 < len(listed) <= MOST_SEEDS:
+        raise InputError(f"needs from 1 to {MOST_SEEDS} models, not {len(listed)}")
+    models = [model for name in listed for model in find_models(name, folder)]
+    seen = [model.checkpoint or model.name for model in models]
+    for model, place in zip(models, seen, strict=True):
+        if seen.count(place) > 1:
+            raise InputError(f"lists {model.name} twice, but each seed must be a run of its own")
+    return tuple(models)
+
+
+def _suite(path: Path, table: dict[str, Any], known_roles: Collection[str]) -> Suite:
+    if isinstance(table.get("roles"), dict):
+        for key in table["roles"].keys() & _File.__annotations__.keys():
+            raise InputError(f"{key} stands under [roles]; move it above that line")
+    file, roles = from_table(_File, table), {}
+    for role, names in file.roles.items():
+        if role not in known_roles:
+            raise InputError(f"unknown role {role!r}; {suggestion(role, known_roles, 'roles')}")
+        try:
+            roles[role] = _seeds(names, path.parent)
+        except InputError as error:
+            raise InputError(f"roles.{role}: {error}") from None
+    return Suite(
+        name=path.stem,
+        roles=roles,
+        items=file.items,
+        generator=file.generator,
+        size=file.size,
+        controls=file.controls,
+        ledger=(path.parent / file.ledger).resolve() if file.ledger else None,
+        expected=file.expected,
+    )
+
+
+def read_suite(name: str, claims_folder: Path, known_roles: Collection[str]) -> Suite:
+    """A shipped suite by name, or a TOML file."""
+    shipped = {path.stem: path for path in sorted((claims_folder / "suites").glob("*.toml"))}
+    path = shipped.get(name, Path(name))
+    if not path.exists():
+        raise InputError(f"{name}: no such file or shipped suite ({', '.join(shipped)})")
+    table = read_toml(path)
+    try:
+        return _suite(path, table, known_roles)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
