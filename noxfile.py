@@ -1,73 +1,96 @@
 """`python3 noxfile.py -s claims` needs nothing but Python; `nox -s claims` works too."""
 
+import argparse
 import os
+import re
 import shutil
 import subprocess
 import sys
 import venv
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent
-ENVS = ROOT / ".nox"
-BIN = "Scripts" if os.name == "nt" else "bin"
-TORCH = "2.13.0"
-TORCH_CPU_INDEX = "https://download.pytorch.org/whl/cpu"
-QUARTO, OLDEST_QUARTO = "1.9.38", (1, 7)
-PEER = ("maze-dataset==1.4.2", "muutils==0.8.12", "zanj==0.5.2")  # it fails with newer helpers
-
-
-def environment(name: str, wanted: str, *installs: list[list[str]]) -> Path:
-    """A virtual environment's Python. It is built again when ``wanted`` changes.
-
-    Each install is a list of alternative arguments for pip, tried in order. Sessions share
-    these environments, because one with torch takes a minute and a gigabyte.
-    """
-    python, stamp = ENVS / name / BIN / "python", ENVS / name / "installed"
-    wanted = f"{ROOT}\n{sys.version}\n{wanted}"  # an environment does not survive a move
-    if not stamp.exists() or stamp.read_text() != wanted:
-        print(f"Setting up {ENVS / name}", flush=True)
-        venv.create(ENVS / name, clear=True, with_pip=True, symlinks=os.name != "nt")
-        for alternatives in installs:
-            for arguments in alternatives:
-                pip = [python, "-m", "pip", "install", *arguments]
-                result = subprocess.run(pip, capture_output=True, text=True, cwd=ROOT)
-                if result.returncode == 0:
-                    break
-            else:
-                sys.exit(f"pip install {' '.join(arguments)} failed:\n{result.stderr}")
-        stamp.write_text(wanted)
-    return python
-
-
-def tool(name: str, *packages: str) -> Path:
-    return environment(name, " ".join(packages), [list(packages)])
-
-
 if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit("mazeclaims needs Python 3.11 or newer.")
 
+import tomllib
+
+ROOT = Path(__file__).resolve().parent
+ENVS, PINS = ROOT / ".nox", ROOT / "requirements"
+BIN, EXE = ("Scripts", ".exe") if os.name == "nt" else ("bin", "")
+TORCH_CPU_INDEX = "https://download.pytorch.org/whl/cpu"
+QUARTO, OLDEST_QUARTO = "1.9.38", (1, 7)
+METADATA = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+
+Install = list[list[str]]  # alternative arguments for pip, tried in order
+
+
+def pip_install(python: Path, alternatives: Install) -> None:
+    for arguments in alternatives:
+        pip = [python, "-m", "pip", "install", *arguments]
+        result = subprocess.run(pip, capture_output=True, text=True, cwd=ROOT)
+        if result.returncode == 0:
+            return
+    sys.exit(f"pip install {' '.join(arguments)} failed:\n{result.stderr}")
+
+
+def environment(name: str, wanted: str, *installs: Install) -> Path:
+    """A virtual environment's Python. It is built again when ``wanted`` changes.
+
+    Sessions share these environments, because one with torch takes a minute and a gigabyte.
+    """
+    python, stamp = ENVS / name / BIN / f"python{EXE}", ENVS / name / "installed"
+    wanted = f"{ROOT}\n{sys.version}\n{installs}\n{wanted}"  # it does not survive a move
+    if not stamp.exists() or stamp.read_text(encoding="utf-8") != wanted:
+        print(f"Setting up {ENVS / name}", flush=True)
+        try:
+            venv.create(ENVS / name, clear=True, with_pip=True, symlinks=os.name != "nt")
+        except OSError as error:
+            sys.exit(f"{ENVS / name}: cannot write ({error.strerror}); use a checkout that you own")
+        # pip 23.1 and older reject torch's own index.
+        for alternatives in ([[pinned("pip", "nox")]], *installs):
+            pip_install(python, alternatives)
+        stamp.write_text(wanted, encoding="utf-8")
+    return python
+
+
+def pins(name: str) -> str:
+    return (PINS / f"{name}.txt").read_text(encoding="utf-8")
+
+
+def pinned(package: str, name: str) -> str:
+    """The package's requirement in one file of pins."""
+    return re.findall(rf"^{package}==\S+", pins(name), re.M)[0]
+
+
+def tool(name: str) -> Path:
+    """The Python that has just what requirements/NAME.txt lists."""
+    return environment(name, pins(name), [["-r", str(PINS / f"{name}.txt")]])
+
+
+def torch_install(requirement: str, index: str = TORCH_CPU_INDEX) -> Install:
+    """Torch alone: what it needs is pinned, and comes from the usual index."""
+    if sys.platform != "linux" or os.environ.get("MAZECLAIMS_GPU"):
+        return [["--no-deps", requirement]]
+    cpu_build = ["--no-deps", f"{requirement}+cpu"]  # the usual build pulls in CUDA
+    return [cpu_build, [*cpu_build, "--index-url", index]]
+
+
 try:
     import nox
-except ModuleNotFoundError:
-    sys.exit(
-        subprocess.call([tool("nox", "nox>=2025.2.9"), "-m", "nox", "-f", __file__, *sys.argv[1:]])
-    )
+    from nox import main as run_nox  # which nox 2024.10 and older lack
+except ImportError:
+    sys.exit(subprocess.call([tool("nox"), "-m", "nox", "-f", __file__, *sys.argv[1:]]))
 
 nox.options.default_venv_backend = "none"
 nox.options.sessions = ["tests", "lint", "types", "claims", "paper"]
 
 
 def project(name: str = "project", extra: str = "dev") -> Path:
-    """The Python that has this project, its dependencies and one of its extras."""
-    torch = [[f"torch=={TORCH}"]]
-    if sys.platform == "linux" and not os.environ.get("MAZECLAIMS_GPU"):  # or it pulls in CUDA
-        torch = [[f"torch=={TORCH}+cpu"], [f"torch=={TORCH}+cpu", "--index-url", TORCH_CPU_INDEX]]
-    metadata = nox.project.load_toml(ROOT / "pyproject.toml")["project"]
-    return environment(name, f"{torch} {metadata}", torch, [["-e", f".[{extra}]"]])
-
-
-def peer_python() -> Path:
-    return tool("peer", *PEER, "pytest", "numpy>=2")
+    """The Python that has this project and one of its extras, at the pinned versions."""
+    package = [["-c", str(PINS / f"{name}.txt"), "-e", f".[{extra}]"]]
+    return environment(
+        name, f"{pins(name)} {METADATA}", torch_install(pinned("torch", name)), package
+    )
 
 
 def _usable(quarto: str) -> bool:
@@ -82,7 +105,7 @@ def quarto(session: nox.Session) -> tuple[str, dict[str, str]]:
         return found, env
     conda = next(filter(shutil.which, ("micromamba", "mamba", "conda")), None)
     if conda is None or os.name == "nt":
-        return str(tool("quarto-cli", f"quarto-cli=={QUARTO}").with_name("quarto")), env
+        return str(tool("quarto").with_name(f"quarto{EXE}")), env
     prefix = ENVS / f"quarto-{QUARTO}"
     if not (prefix / "installed").exists():
         shutil.rmtree(prefix, ignore_errors=True)
@@ -116,9 +139,9 @@ def lint(session: nox.Session) -> None:
     """Ruff, the import layers, and CITATION.cff."""
     session.run(project(), "-m", "ruff", "check")
     session.run(project(), "-m", "ruff", "format", "--check")
-    session.run(project().with_name("lint-imports"))
+    session.run(project().with_name(f"lint-imports{EXE}"))
     # cffconvert needs an old jsonschema, so it lives apart.
-    session.run(tool("cff", "cffconvert==2.0.0").with_name("cffconvert"), "--validate")
+    session.run(tool("cff").with_name(f"cffconvert{EXE}"), "--validate")
 
 
 @nox.session
@@ -129,16 +152,26 @@ def types(session: nox.Session) -> None:
 
 @nox.session
 def claims(session: nox.Session) -> None:
-    """Audit the checkpoints. Takes --headline, -k, --fresh-seed N, --no-cache and --record."""
-    session.run(project(), "-m", "pytest", "claims", *session.posargs)
-    if "--record" in session.posargs:
-        session.notify("figures", posargs=[])
+    """Audit a suite. Takes --suite, --stale, --headline, -k, --fresh-seed, --no-cache, --record."""
+    # Paths are from where the user stands, and nox has moved to the project.
+    parser = argparse.ArgumentParser("nox -s claims --", add_help=False, allow_abbrev=False)
+    parser.add_argument("--suite")
+    parser.add_argument("--out")
+    paths, arguments = parser.parse_known_args(session.posargs)
+    if paths.suite:
+        file = Path(session.invoked_from, paths.suite)
+        arguments.append(f"--suite={file if file.is_file() else paths.suite}")
+    if paths.out:
+        arguments.append(f"--out={Path(session.invoked_from, paths.out)}")
+    session.run(project(), "-m", "pytest", "claims", *arguments)
+    if {"--record", "--stale"} & set(arguments):
+        session.run(project(), "-m", "mazeclaims.reporting", ROOT, "--if-stale")
 
 
 @nox.session
 def figures(session: nox.Session) -> None:
     """Draw the paper's figures from the ledger."""
-    session.run(project(), "-m", "mazeclaims.figures", ROOT)
+    session.run(project(), "-m", "mazeclaims.reporting", ROOT)
 
 
 @nox.session
@@ -151,15 +184,16 @@ def paper(session: nox.Session) -> None:
 
 @nox.session
 def sabotage(session: nox.Session) -> None:
-    """Plant faults in a scratch copy, and check that the audit catches each."""
-    session.run(project(), "tests/sabotage.py", *session.posargs)
+    """Plant faults in a scratch copy, and check that each is caught."""
+    command, env = quarto(session)
+    session.run(project(), "tests/sabotage.py", *session.posargs, env=env | {"QUARTO": command})
 
 
 @nox.session
 def peer(session: nox.Session) -> None:
     """Compare generators and tokeniser with the real maze-dataset."""
     arguments = ["tests/peer/against_maze_dataset.py", "--noconftest", "-Wignore", *session.posargs]
-    session.run(peer_python(), "-m", "pytest", *arguments, env={"PYTHONPATH": str(ROOT / "src")})
+    session.run(tool("peer"), "-m", "pytest", *arguments, env={"PYTHONPATH": str(ROOT / "src")})
 
 
 @nox.session
@@ -171,9 +205,9 @@ def lens(session: nox.Session) -> None:
 
 @nox.session
 def browser(session: nox.Session) -> None:
-    """Try the rendered HTML in Chromium, which must be on PATH or in $CHROMIUM."""
+    """Render the paper, and try its HTML in the Chromium on PATH or in $CHROMIUM."""
     paper(session)
-    python = tool("browser", "playwright", "pytest")
+    python = tool("browser")
     session.run(
         python, "-m", "pytest", "tests/paper/in_chromium.py", "--noconftest", *session.posargs
     )
@@ -184,11 +218,36 @@ def benchmark(session: nox.Session) -> None:
     """Speed, side by side. Name parts to run fewer: mazes, throughput, learning, audit."""
     parts = session.posargs or ["mazes", "throughput", "learning", "audit"]
     for part in parts:
-        python = peer_python() if part == "mazes" else project()
-        session.run(
-            python, "-m", f"mazeclaims.benchmark.{part}", env={"PYTHONPATH": str(ROOT / "src")}
-        )
+        python = tool("peer") if part == "mazes" else project()
+        session.run(python, f"benchmarks/{part}.py", env={"PYTHONPATH": str(ROOT / "src")})
+
+
+@nox.session
+def oldest(session: nox.Session) -> None:
+    """The tests and the headline claims, with each dependency at its lower bound."""
+    bounds = dict(re.findall(r"([\w-]+)>=([\d.]+)", " ".join(METADATA["dependencies"])))
+    lowest = {name: f"{name}=={bound}" for name, bound in bounds.items()}
+    torch = torch_install(lowest.pop("torch"))
+    testing = [pinned(name, "project") for name in ("hatchling", "hypothesis")]
+    python = environment("oldest", str(METADATA), torch, [[*lowest.values(), *testing, "-e", "."]])
+    command, env = quarto(session)
+    arguments = session.posargs or ["-n", "auto", "--maxprocesses", "4"]
+    session.run(python, "-m", "pytest", *arguments, env=env | {"QUARTO": command})
+    session.run(python, "-m", "pytest", "claims", "--headline", "--read-only")
+
+
+@nox.session
+def pin(session: nox.Session) -> None:
+    """Rewrite requirements/*.txt. Versions stay as they are unless --upgrade is given."""
+    uv = tool("uv").with_name(f"uv{EXE}")
+    options = ["--quiet", "--universal", "--python-version=3.11", "--no-header", "--no-annotate"]
+    sources = {path.stem: [str(path)] for path in PINS.glob("*.in")}
+    sources |= {"project": ["pyproject.toml", "--extra=dev"]}
+    sources |= {"lens": ["pyproject.toml", "--extra=lens", "-c", str(PINS / "project.txt")]}
+    for name, source in sources.items():
+        out = PINS / f"{name}.txt"
+        session.run(uv, "pip", "compile", *source, "-o", out, *options, *session.posargs)
 
 
 if __name__ == "__main__":
-    nox.main()
+    run_nox()

@@ -13,14 +13,30 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: .ci/run
-      - uses: actions/upload-pages-artifact@v3
+        env:
+          CHROMIUM: /usr/bin/google-chrome
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: paper/_build
+
+  other-libraries:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        session: [peer, lens, oldest]
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: python3 noxfile.py -s ${{ matrix.session }}
 
   publish:
     if: github.event_name == 'push'
@@ -35,4 +51,4 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
