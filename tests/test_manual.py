@@ -4,20 +4,21 @@ import json
 import re
 from xml.etree import ElementTree
 
-from mazeclaims.audit.ledger import Ledger
-from mazeclaims.catalogue import ROOT
-from mazeclaims.figures.readme import with_results
+from mazeclaims.audit.inventory import read_claims
+from mazeclaims.audit.ledger import default_ledger
+from mazeclaims.catalogue import CLAIMS, ROOT
+from mazeclaims.reporting.readme import with_results
 
 
 def examples(page):
-    return re.findall(r"```\w+\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
+    return re.findall(r"```\w+\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.S)
 
 
 def write_files(page, folder):
     """An example whose first line names a file is added to that file."""
     for example in examples(page):
         if named := re.match(r"(?:#|<!--) (\S+\.\w+)(?: -->)?\n", example):
-            with (folder / named[1]).open("a") as file:
+            with (folder / named[1]).open("a", encoding="utf-8") as file:
                 file.write("\n" + example[named.end() :])
 
 
@@ -33,10 +34,12 @@ def test_the_five_lines_and_how_they_show_in_a_notebook():
 
 def test_auditing_your_own_model(tmp_path, python):
     write_files("api.md", tmp_path)
-    (line,) = re.findall(r"    mazeclaims (audit .*)", (ROOT / "docs/api.md").read_text())
+    (line,) = re.findall(
+        r"    mazeclaims (audit .*)", (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    )
     result = python("-m", "mazeclaims", *line.split(), "--items", 30, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
-    report = json.loads((tmp_path / "mazeclaims-report/report.json").read_text())
+    report = json.loads((tmp_path / "mazeclaims-report/report.json").read_text(encoding="utf-8"))
     assert len(report["claims"]) + len(report["not_tested"]) == 8
     assert report["claims"]["scramble.gap"]["verdict"] == "inconclusive"
 
@@ -46,22 +49,16 @@ def test_adding_a_claim_through_to_the_paper(project, python):
         return python(*arguments, source=project / "src", cwd=project)
 
     write_files("extending.md", project)
-    recorded = run("-m", "pytest", "claims", "--record", "-k", "backwards", "-n", 0)
-    assert recorded.returncode == 0, recorded.stdout
-    assert "no longer matches" in run("paper/prepare.py").stderr
-    # In place of the whole audit, which takes many minutes and then renews the hashes.
-    renew = """
-from dataclasses import replace
-from mazeclaims.audit.ledger import Ledger, provenance
-from mazeclaims.catalogue import ROOT
-from mazeclaims.figures.stamp import stamp
-replace(Ledger.read(ROOT), hashes=provenance(ROOT)).write(ROOT)
-stamp(ROOT, Ledger.read(ROOT))
-"""
-    assert run("-c", renew).stderr == run("paper/prepare.py").stderr == ""
-    texts = json.loads((project / "paper/_generated/numbers.json").read_text())["texts"]
+    assert "stale claims: backwards.accuracy (never recorded)" in run("paper/prepare.py").stderr
+    recorded = run("-m", "pytest", "claims", "--record", "--stale", "-n", 0)
+    assert "1 passed" in recorded.stdout, recorded.stdout
+    assert run("-m", "mazeclaims.reporting", project).stderr == run("paper/prepare.py").stderr == ""
+    texts = json.loads((project / "paper/_generated/numbers.json").read_text(encoding="utf-8"))[
+        "texts"
+    ]
     assert float(texts["claim backwards.accuracy"]["text"].rstrip("%")) > 75
 
 
 def test_the_readmes_results_are_the_ledgers():
-    assert (ROOT / "README.md").read_text() == with_results(ROOT, Ledger.read(ROOT))
+    written = with_results(ROOT, read_claims(CLAIMS), default_ledger(CLAIMS).results)
+    assert (ROOT / "README.md").read_text(encoding="utf-8") == written

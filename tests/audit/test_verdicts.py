@@ -3,9 +3,11 @@ import pytest
 
 from mazeclaims import stats
 from mazeclaims.audit.drift import drift
-from mazeclaims.audit.finding import Control, Finding, summarise
-from mazeclaims.audit.inventory import Claim
-from mazeclaims.audit.verdicts import Discrimination, Verdict, conclude, holm
+from mazeclaims.audit.finding import Finding
+from mazeclaims.audit.inventory import Bounds, Claim
+from mazeclaims.audit.results import Discrimination, Result, Verdict
+from mazeclaims.audit.summary import Control, summarise
+from mazeclaims.audit.verdicts import holm, judge
 
 BFS, NOISY = Control("bfs", "null"), Control("noisy bfs", "null")
 SHALLOW, UNIFORM = Control("shallow", "rival", "depth"), Control("uniform", "floor")
@@ -17,11 +19,11 @@ def above_half(percent, n=2000, gate=True):
 
 
 def judged(seeds, controls=None, family=(), **terms):
-    claim = Claim("c", "e", "A statement.", ["m"], **({"figures": {"x": 80}} | terms))
-    entry = {"readings": {"main": summarise(claim, seeds, controls or {})}}
-    others = {name: Claim(name, "e", "", [], primary=True) for name in family}
-    conclude(claim, entry, {"c": claim, **others}, {})
-    return entry
+    claim = Claim("c", "e", "A statement.", ("m",), **({"figures": {"x": 80}} | terms))
+    reading = summarise(claim, seeds, controls or {})
+    result = Result({"main": reading}, reading.verdict, reading.discrimination)
+    others = {name: Claim(name, "e", "", ("m",), primary=True) for name in family}
+    return judge(claim, result, {"c": claim, **others}, {})
 
 
 @pytest.mark.parametrize(
@@ -36,8 +38,8 @@ def judged(seeds, controls=None, family=(), **terms):
         ([above_half(80, n=50)], {}, Verdict.SAME_DIRECTION),
         ([above_half(81)], {"points": 1}, Verdict.SAME_DIRECTION),
         ([above_half(81)], {"figures": {}}, Verdict.SAME_DIRECTION),
-        ([above_half(99)], {"figures": {"x": {"min": 80}}}, Verdict.REPLICATED),
-        ([above_half(99)], {"figures": {"x": {"min": 70, "max": 80}}}, Verdict.SAME_DIRECTION),
+        ([above_half(99)], {"figures": {"x": Bounds(min=80)}}, Verdict.REPLICATED),
+        ([above_half(99)], {"figures": {"x": Bounds(70, 80)}}, Verdict.SAME_DIRECTION),
         ([above_half(99)], {"deviation": "Smaller."}, Verdict.DEVIATION),
         ([above_half(40)], {}, Verdict.NOT_REPLICATED),
         ([above_half(51)], {}, Verdict.INCONCLUSIVE),
@@ -49,20 +51,20 @@ def judged(seeds, controls=None, family=(), **terms):
     ],
 )
 def test_replication(seeds, terms, expected):
-    assert judged(seeds, **terms)["verdict"] == expected
+    assert judged(seeds, **terms).verdict == expected
 
 
 def test_holm():
     family = [0.01, 0.04, 0.03, 0.005]
     adjusted = [holm(p, family[:i] + family[i + 1 :]) for i, p in enumerate(family)]
     assert adjusted == pytest.approx([0.03, 0.06, 0.06, 0.02])
-    assert judged([above_half(52.5)], family="abc")["verdict"] == Verdict.SAME_DIRECTION
-    assert judged([above_half(52.5)], family="abc", primary=True)["verdict"] == Verdict.INCONCLUSIVE
+    assert judged([above_half(52.5)], family="abc").verdict == Verdict.SAME_DIRECTION
+    assert judged([above_half(52.5)], family="abc", primary=True).verdict == Verdict.INCONCLUSIVE
 
 
 def test_refuting_a_conjunction_pays_for_its_parts():
-    (part,) = above_half(47.5).direction
-    assert Finding({}, [part]).p_fails < 0.025 < Finding({}, [part, True, True]).p_fails
+    alone = above_half(47.5)
+    assert alone.p_fails < 0.025 < Finding(alone.values, [*alone.direction, True, True]).p_fails
 
 
 @pytest.mark.parametrize(
@@ -78,15 +80,15 @@ def test_refuting_a_conjunction_pays_for_its_parts():
 )
 def test_discrimination(percents, expected):
     controls = dict(zip((BFS, NOISY, SHALLOW, UNIFORM), map(above_half, percents), strict=False))
-    reading = judged([above_half(80)], controls)["readings"]["main"]
-    assert reading["discrimination"] == expected
-    assert reading["isolates"] == ["depth"] * (expected == Discrimination.DISCRIMINATING)
-    assert not reading["vacuous"]
+    reading = judged([above_half(80)], controls).primary
+    assert reading.discrimination == expected
+    assert reading.isolates == ("depth",) * (expected == Discrimination.DISCRIMINATING)
+    assert not reading.vacuous
 
 
 def test_a_claim_that_guessing_satisfies_is_vacuous():
     controls = {BFS: above_half(90), UNIFORM: above_half(60, gate=False)}
-    assert judged([above_half(80)], controls)["readings"]["main"]["vacuous"]
+    assert judged([above_half(80)], controls).primary.vacuous
 
 
 def test_rounding_noise_on_a_constant_is_not_drift():

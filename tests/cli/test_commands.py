@@ -2,10 +2,12 @@ import json
 import shutil
 import zipfile
 from dataclasses import replace
+from functools import cache
 from textwrap import indent
 
 import pytest
 
+from mazeclaims.audit.ledger import Ledger
 from mazeclaims.catalogue import ROOT, find_checkpoint
 from mazeclaims.mazes.lattice import lattice_edges
 from mazeclaims.mazes.samples import Mazes
@@ -104,7 +106,8 @@ def test_models(command):
     assert "2 heads, rope" in command("models").stdout
 
 
-def test_report(command, refused):
+def test_report(command, refused, monkeypatch):
+    monkeypatch.setattr(Ledger, "read", cache(Ledger.read))
     rows = objects(command("report", "--json"))
     assert sum(not row["ours"] for row in rows) == 82
     assert all(row["verdict"] and row["discrimination"] for row in rows)
@@ -163,7 +166,7 @@ def test_the_wheel_works_from_any_folder(project, python, write, tmp_path):
 
 def test_the_manuals_example(command, monkeypatch):
     monkeypatch.chdir(ROOT)
-    manual = (ROOT / "docs/commands.md").read_text()
+    manual = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
     assert indent(command("solve", "data/example.txt", "--model", "prim").stdout, "    ") in manual
 
 
@@ -177,7 +180,7 @@ def test_mazes_before_a_bad_one_are_answered(command, write):
 def test_solve_reads_what_generate_writes(command, refused, tmp_path, form, options):
     arguments = "generate", "-n", 6, "--format", form, *options
     command(*arguments, "--out", path := tmp_path / "mazes")
-    assert path.read_text() == command(*arguments).stdout
+    assert path.read_text(encoding="utf-8") == command(*arguments).stdout
     assert [a["path"] for a in objects(command("solve", path, "--model", "bfs", "--json"))] == PATHS
     assert "already exists" in refused(*arguments, "--out", path)
 
@@ -199,5 +202,5 @@ def test_a_plot_shows_the_probabilities_at_forks(command, refused, write, tmp_pa
     square = replace(SOLVED[0], edges=lattice_edges(2), origin=(0, 0), target=(1, 1), path=())
     arguments = "solve", write(*[to_text(encode(square))] * 13), "--model", "bfs", "--plot"
     assert "first 12 of 13" in command(*arguments, tmp_path / "plot.svg").stderr
-    assert (tmp_path / "plot.svg").read_text().count("<!-- 50% -->") == 24
+    assert (tmp_path / "plot.svg").read_text(encoding="utf-8").count("<!-- 50% -->") == 24
     assert ".png, .svg, .pdf" in refused(*arguments, "plot.txt")

@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mazeclaims.audit.controls import noisy_bfs
 from mazeclaims.experiments import confound, donor, inject, inversion, lists, probe
 from mazeclaims.experiments.generation import classify_steps, solve_rate, steps
 from mazeclaims.experiments.junction import junction
 from mazeclaims.experiments.pair import filler_flips, pair
 from mazeclaims.experiments.relabel import relabel
-from mazeclaims.experiments.subject import Probed, Subject
+from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.lattice import manhattan
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.samples import Mazes
@@ -72,6 +73,14 @@ def test_noisy_bfs_is_wrong_in_half_its_lapses_and_independently_so():
     assert junction(noisy).accuracy().value == pytest.approx(80, abs=3)
     assert abs(pair(noisy, "exact").phi().value) < 0.07
     assert filler_flips(replace(noisy, limit=150)).value == pytest.approx(32, abs=5)
+
+
+def test_noisy_bfs_is_set_to_err_as_often_as_the_model_that_it_stands_for():
+    model = Subject(Mazes(), r.ManhattanGreedy())
+    stand_in, wanted = noisy_bfs(model), junction(model).accuracy().value
+    assert 60 < wanted < 90
+    assert junction(stand_in).accuracy().value == pytest.approx(wanted, abs=3)
+    assert noisy_bfs(Subject(Mazes(), r.BFS(), 100)).solver == r.NoisyBFS(0)
 
 
 def test_pairs_tell_labels_from_order():
@@ -141,8 +150,8 @@ def test_generation():
 
 
 def test_a_rotated_copy_looks_private_until_it_is_aligned():
-    original = Probed(Mazes("dfs", split="validation"), EqualNoise(0.6), 1)
-    rotated = replace(original, model=Rotated(original.model, "test"))
+    original = Subject(Mazes("dfs", split="validation"), EqualNoise(0.6))
+    rotated = replace(original, solver=Rotated(original.solver, "test", 1))
     own = probe.readout(original)
     assert (
         probe.readout(rotated, original).accuracy().value

@@ -2,15 +2,15 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain
 
 import numpy as np
 import pytest
 
-from mazeclaims.experiments import depth, knockout, recovery
+from mazeclaims.experiments import depth, recovery
 from mazeclaims.experiments.generation import permuted_solve_rate
 from mazeclaims.experiments.minimal import crossed_pairs, equal_counts, minimal, minimal_pairs
-from mazeclaims.experiments.subject import Opened, Subject
+from mazeclaims.experiments.subject import Subject
 from mazeclaims.experiments.symmetry import label_effect, label_share, renamed, variance_shares
 from mazeclaims.mazes.lattice import cells, manhattan
 from mazeclaims.mazes.samples import Mazes
@@ -107,37 +107,19 @@ def test_only_a_replanning_solver_returns_and_only_when_wrong():
         assert [rate.value for rate in recovery.returns(subject(solver, 50)).values()] == expected
 
 
-def test_the_off_path_probe_finds_only_what_is_there(monkeypatch):
-    monkeypatch.setattr(recovery, "ITEMS", 100)
+@dataclass(frozen=True)
+class Knowing:
+    """States of noise, shifted by ``signal`` after a wrong turn."""
 
-    def states(prompts, signal):
+    signal: float
+
+    def last_states(self, prompts):
         wrong = [p.path[-1] not in p.maze().shortest_path() for p in prompts]
         noise = np.random.default_rng(ID_OF[prompts[0].target]).normal(size=(len(prompts), 8))
-        return noise + signal * np.array(wrong)[:, None]
+        return noise + self.signal * np.array(wrong)[:, None]
 
-    assert recovery.off_path_probe(MAZES, lambda prompts: states(prompts, 5)).value == 100
-    low, high = recovery.off_path_probe(MAZES, lambda prompts: states(prompts, 0)).interval()
+
+def test_the_off_path_probe_finds_only_what_is_there():
+    assert recovery.off_path_probe(subject(Knowing(5), 100)).value == 100
+    low, high = recovery.off_path_probe(subject(Knowing(0), 100)).interval()
     assert low < 50 < high
-
-
-@dataclass(frozen=True)
-class OneHopALayer:
-    """Reads the edge that is k hops from the target at layer k, and gains a nat from each."""
-
-    layers: int = 6
-
-    def blinded(self, prompts, mask):
-        answer = np.full((len(prompts), 36), -20.0)
-        for row, prompt in enumerate(prompts):
-            route = prompt.maze().shortest_path()[len(prompt.path) - 1 :][::-1]
-            for layer, ends in enumerate(pairwise(route)):
-                slot = [set(edge) for edge in prompt.edges].index(set(ends))
-                answer[row, ID_OF[route[-2]]] += not mask[row, layer, 1 + 4 * slot]
-        return answer
-
-
-def test_a_known_order_of_reading_is_recovered(monkeypatch):
-    monkeypatch.setattr(knockout.stimuli, "RARE", 20)
-    opened = Opened(MAZES, OneHopALayer())
-    assert knockout.reading_layers(opened)["layer_edge2"].value == pytest.approx(3)
-    assert knockout.layers_per_hop(opened).value == pytest.approx(-1)

@@ -63,7 +63,9 @@ def test_the_path_is_the_one_that_scipy_finds(generator, size, seed):
 @pytest.mark.parametrize("generator", GENERATORS)
 def test_edge_rates_match_maze_dataset(generator):
     peer, count = (
-        json.loads(Path(__file__).with_name("peer_rates.json").read_text())[generator],
+        json.loads(Path(__file__).with_name("peer_rates.json").read_text(encoding="utf-8"))[
+            generator
+        ],
         20_000,
     )
     down, right = np.array(peer["open_rate"])

@@ -6,9 +6,8 @@ from mazeclaims.experiments.minimal import minimal_pairs
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.nn.config import Config
 from mazeclaims.nn.initial import random_network
-from mazeclaims.nn.interventions import Interventions
 from mazeclaims.nn.solver import Network
-from mazeclaims.nn.stitch import stitch
+from mazeclaims.nn.stitch import stitched
 
 PAIRS = minimal_pairs(Mazes(split="validation"), 20, False)
 PROMPTS, DONORS = [pair.item.prompt for pair in PAIRS], [pair.flipped for pair in PAIRS]
@@ -28,32 +27,32 @@ def network(request):
 
 
 def test_patching_a_run_with_itself_or_nowhere_changes_nothing(network):
-    opened, plain = Interventions(network), network.log_probs(PROMPTS)
-    assert same(opened.patched(PROMPTS, PROMPTS, ~NOWHERE), plain)
-    assert same(opened.patched(PROMPTS, DONORS, NOWHERE), plain)
-    assert same(opened.blinded(PROMPTS, NOWHERE), plain)
+    plain = network.log_probs(PROMPTS)
+    assert same(network.patched(PROMPTS, PROMPTS, ~NOWHERE), plain)
+    assert same(network.patched(PROMPTS, DONORS, NOWHERE), plain)
+    assert same(network.blinded(PROMPTS, NOWHERE), plain)
 
 
 def test_patching_everything_gives_the_other_run(network):
-    patched = Interventions(network).patched(PROMPTS, DONORS, ~NOWHERE)
+    patched = network.patched(PROMPTS, DONORS, ~NOWHERE)
     assert same(patched, network.log_probs(DONORS))
     assert not same(patched, network.log_probs(PROMPTS))
 
 
 def test_a_change_reaches_only_later_entries_and_only_after_the_first_layer(network):
-    opened, plain = Interventions(network), network.log_probs(PROMPTS)
+    plain = network.log_probs(PROMPTS)
     earlier, first = MOVED.cumsum(axis=2) == 0, (np.arange(3) == 0)[:, None]
-    assert same(opened.patched(PROMPTS, DONORS, earlier | (first & ~MOVED)), plain)
-    assert not same(opened.patched(PROMPTS, DONORS, ~MOVED), plain)
-    assert same(opened.blinded(PROMPTS, ~earlier), opened.blinded(DONORS, ~earlier))
-    assert not same(opened.blinded(PROMPTS, MOVED), opened.blinded(DONORS, MOVED))
+    assert same(network.patched(PROMPTS, DONORS, earlier | (first & ~MOVED)), plain)
+    assert not same(network.patched(PROMPTS, DONORS, ~MOVED), plain)
+    assert same(network.blinded(PROMPTS, ~earlier), network.blinded(DONORS, ~earlier))
+    assert not same(network.blinded(PROMPTS, MOVED), network.blinded(DONORS, MOVED))
 
 
 def test_an_isolated_entry_knows_nothing_of_the_others(network, monkeypatch):
     seen = []
-    monkeypatch.setattr(network, "continued", lambda _, memories: seen.extend(memories) or [0])
-    for prompts in (PROMPTS, DONORS):
-        Interventions(network).isolated(prompts)
+    monkeypatch.setattr(network, "_next", lambda _, memories: seen.extend(memories) or [0])
+    for prompt in PROMPTS + DONORS:
+        network.isolated([prompt])
     differs = (torch.stack(seen[:20]) - torch.stack(seen[20:])).abs().amax(dim=(3, 4, 5)) > 1e-5
     assert differs.any()
     assert not (differs.numpy() & ~MOVED).any()
@@ -68,7 +67,7 @@ def test_a_seam_undoes_a_change_of_basis(network):
     fitting, plain = Mazes(split="train").take(50), network.log_probs(PROMPTS)
 
     def error(lower):
-        return np.abs(Network(stitch(lower, network.model, 2, fitting)).log_probs(PROMPTS) - plain)
+        return np.abs(stitched(lower, network.model, 2, fitting).log_probs(PROMPTS) - plain)
 
     assert error(turned).max() < 0.01
     assert error(random_network(network.model.config, 1)).max() > 0.05

@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,9 @@ from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.tokens import encode
 from mazeclaims.mazes.vocabulary import PATH_START, SEPARATOR
 from mazeclaims.nn.config import Config
+from mazeclaims.nn.inference import Compiled
 from mazeclaims.nn.initial import initial_network, random_network
+from mazeclaims.nn.kernels import _compile
 from mazeclaims.nn.solver import Network
 from mazeclaims.nn.transformer import PLAIN, sinusoids
 
@@ -29,15 +32,35 @@ def test_a_mixed_batch_with_remembered_lists_equals_plain_passes(model, compiled
     prompts = PROMPTS + [prompt.then((0, 0)) for prompt in PROMPTS]
     alone = [model(torch.tensor([encode(p)]))[0, -1].log_softmax(-1).numpy() for p in prompts]
     network = Network(model, compiled=compiled)
+    if compiled:
+        if not shutil.which("c++"):
+            pytest.skip("needs a C++ compiler")
+        assert isinstance(network._causal(torch.zeros(1, 1)), Compiled)
     for _ in range(2):
         assert network.log_probs(prompts) == pytest.approx(np.array(alone), abs=1e-5)
 
 
+def plain_passes(model, prompts):
+    rows = [model(torch.tensor([encode(p)]))[0, -1].log_softmax(-1) for p in prompts]
+    return pytest.approx(torch.stack(rows).detach().numpy(), abs=1e-5)
+
+
 def test_networks_do_not_share_remembered_lists(model):
     other = random_network(model.config, 1)
-    before = Network(other).log_probs(PROMPTS)
     Network(model).log_probs(PROMPTS)
-    assert Network(other).log_probs(PROMPTS) == pytest.approx(before)
+    assert Network(other).log_probs(PROMPTS) == plain_passes(other, PROMPTS)
+
+
+def test_answers_along_a_path_are_those_of_each_start_of_it(model):
+    (prompt,) = Mazes().take(1)
+    starts = [replace(prompt, path=prompt.path[:n]) for n in range(len(prompt.path) + 1)]
+    assert Network(model).log_probs_along([prompt])[0] == plain_passes(model, starts)
+
+
+def test_a_failed_compilation_is_reported(monkeypatch, caplog):
+    monkeypatch.setenv("CXX", "false")
+    assert _compile.__wrapped__(16, torch.float32) is None
+    assert "plain torch" in caplog.text
 
 
 def test_no_token_sees_the_future(model):

@@ -8,9 +8,6 @@ import subprocess
 
 import pytest
 
-from mazeclaims.audit import display
-from mazeclaims.audit.ledger import Ledger
-
 QUARTO = os.environ.get("QUARTO") or shutil.which("quarto")
 pytestmark = pytest.mark.skipif(not QUARTO, reason="needs Quarto, which `nox -s tests` installs")
 
@@ -24,21 +21,29 @@ def test_both_formats_render_and_every_number_links_to_its_row(project):
     result = render(project)
     assert result.returncode == 0, result.stderr
     assert (project / "paper/_build/index.pdf").read_bytes().startswith(b"%PDF")
-    html = (project / "paper/_build/index.html").read_text()
+    html = (project / "paper/_build/index.html").read_text(encoding="utf-8")
     targets = set(re.findall(r'href="#(row-[^"]+)"', html))
     assert len(targets) > 20
     assert targets <= set(re.findall(r'id="(row-[^"]+)"', html))
-    accuracy = Ledger.read(project).claims["junction.prim"]["readings"]["main"]["values"][
-        "accuracy"
-    ]
-    text = re.escape(display.number(accuracy["mean"], "percent"))
+    ledger = json.loads((project / "claims/ledger.json").read_bytes())
+    mean = ledger["claims"]["junction.prim"]["readings"]["main"]["values"]["accuracy"]["mean"][0]
+    text = re.escape(f"{mean:.1f}%")
     assert re.search(rf'href="#row-junction-prim-main-accuracy"[^>]*>{text}</a>', html)
 
 
 def append(name, text):
     def change(project):
-        with (project / name).open("a") as file:
+        with (project / name).open("a", encoding="utf-8") as file:
             file.write(text)
+
+    return change
+
+
+def edit(name, old, new):
+    def change(project):
+        content = (project / name).read_bytes()
+        assert old.encode() in content
+        (project / name).write_bytes(content.replace(old.encode(), new.encode(), 1))
 
     return change
 
@@ -46,7 +51,7 @@ def append(name, text):
 def set_value(number):
     def change(project):
         path = project / "claims/ledger.json"
-        ledger = json.loads(path.read_text())
+        ledger = json.loads(path.read_text(encoding="utf-8"))
         ledger["claims"]["junction.prim"]["readings"]["main"]["values"]["accuracy"]["mean"][0] = (
             number
         )
@@ -65,11 +70,24 @@ def set_value(number):
         (append("paper/index.qmd", "\n{{< control pair.correlation bfs >}}"), "no finite value"),
         (append("paper/index.qmd", "\n{{< cliam junction.prim >}}"), "unknown shortcode"),
         (append("paper/index.qmd", "\n$x = {{< claim junction.prim >}}$"), "inside maths"),
-        (set_value(float("nan")), "junction.prim has a value that is not finite.*--record"),
+        (set_value(float("nan")), "edited by hand.*--record"),
         (set_value(88.2), "edited by hand.*--record"),
-        (append("data/prim-0/model.safetensors", " "), "data/prim-0/model.safetensors.*-s claims"),
-        (append("src/mazeclaims/experiments/pair.py", "\n"), "experiments/pair.py.*-s claims"),
-        (append("claims/test_relabel.py", "\n"), "claims/test_relabel.py.*-s claims"),
+        (
+            append("data/prim-0/model.safetensors", " "),
+            "junction.prim.*checkpoints changed.*--stale",
+        ),
+        (
+            edit("src/mazeclaims/experiments/recovery.py", "[::2]", "[1::2]"),
+            r"stale claims: recovery.returns, recovery.data \(code changed\); run .*--stale",
+        ),
+        (
+            edit("claims/source.toml", "usually picks", "never picks"),
+            r"stale claims: junction.prim \(terms changed\)",
+        ),
+        (
+            edit("src/mazeclaims/reporting/text.py", "record.value, unit", "record.low, unit"),
+            "printing",
+        ),
         (append("paper/figures/relabel.svg", "\n"), "figures no longer match.*-s figures"),
     ],
 )
@@ -84,10 +102,7 @@ def test_the_render_refuses_and_names_the_cause(project, change, cause):
 @pytest.mark.parametrize(
     ("sentence", "cause"),
     [
-        ("It is right 88% of the time.", "'88%' looks like a result typed by hand"),
-        ("The correlation is 0.31.", "typed by hand"),
-        ("The result\nreplicates. See {{< verdict junction.prim >}}.", "rests on no verdict"),
-        ("It has no effect, at {{< claim junction.prim >}}.", "rests on no verdict"),
+        ("It is right 88% of the time.", "_limits.qmd: '88%' looks like a result typed by hand"),
         ("It is at chance{{< given junction.prim not replicated >}}.", "rewrite the sentence"),
         ("It is above chance{{< given junction.prim same direction >}}, or [50%]{.design}.", "^$"),
     ],
@@ -99,4 +114,6 @@ def test_words_are_checked_like_numbers(project, python, sentence, cause):
 
 def test_preparing_needs_nothing_but_the_standard_library(project, python):
     assert python("-I", "-S", project / "paper/prepare.py").stderr == ""
-    assert json.loads((project / "paper/_generated/numbers.json").read_text())["appendix"]
+    assert json.loads((project / "paper/_generated/numbers.json").read_text(encoding="utf-8"))[
+        "appendix"
+    ]

@@ -55,7 +55,7 @@ def test_the_adapter_takes_a_transformers_model():
 
 
 def test_the_manuals_example():
-    manual = (Path(__file__).parents[2] / "docs/api.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/api.md").read_text(encoding="utf-8")
     (code,) = [c for c in re.findall(r"```python\n(.*?)```", manual, re.S) if "_lens(" in c]
     exec(code, names := {})
     assert names["cache"]["blocks.0.attn.hook_pattern"].shape[1] == 2

@@ -103,12 +103,21 @@ def test_sampling_follows_the_temperature():
 
 def test_the_cache_answers_only_for_the_same_solver_and_prompts(tmp_path):
     solver = Always(PATH_END)
-    answer = Cached(solver, "one", tmp_path).log_probs([FORK])
-    assert (Cached(solver, "one", tmp_path).log_probs([FORK]) == answer).all()
+    answer = Cached(solver, tmp_path / "one").log_probs([FORK])
+    assert (Cached(solver, tmp_path / "one").log_probs([FORK]) == answer).all()
     assert solver.calls == 1
-    Cached(solver, "two", tmp_path).log_probs([FORK])
-    Cached(solver, "one", tmp_path).log_probs([FORK.then(A)])
-    assert solver.calls == 3
-    for file in tmp_path.iterdir():
-        file.write_bytes(b"damaged")
-    assert (Cached(solver, "one", tmp_path).log_probs([FORK]) == answer).all()
+    Cached(solver, tmp_path / "two").log_probs([FORK])
+    Cached(solver, tmp_path / "one").log_probs([FORK.then(A), FORK])
+    Cached(solver, tmp_path / "one").log_probs([replace(FORK, slots=tuple(range(1, 10)))])
+    assert solver.calls == 4
+
+
+@pytest.mark.parametrize("block", range(12))
+def test_a_damaged_cache_never_changes_an_answer(tmp_path, block):
+    prompts, path = Mazes().take(200), tmp_path / "answers"
+    answers = Cached(r.Uniform(), path).log_probs(prompts)
+    assert path.stat().st_size > 3000 * block
+    with path.open("r+b") as file:
+        file.seek(3000 * block)
+        file.write(bytes(4096 if block % 2 else 40))
+    assert (Cached(r.Uniform(), path).log_probs(prompts) == answers).all()

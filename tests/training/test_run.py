@@ -2,13 +2,17 @@ import errno
 import os
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 from filelock import FileLock
 
 from mazeclaims.catalogue import find_checkpoint
 from mazeclaims.errors import InputError
+from mazeclaims.mazes.lattice import lattice_edges, undirected
 from mazeclaims.mazes.samples import Mazes
+from mazeclaims.mazes.splits import in_split
+from mazeclaims.mazes.vocabulary import CELL_OF
 from mazeclaims.nn.checkpoint import load_checkpoint
 from mazeclaims.nn.config import Config
 from mazeclaims.nn.solver import Network
@@ -133,6 +137,14 @@ def test_the_seeds_of_weights_and_data_are_apart(recipe_file):
     assert (base._rows(5).tokens != other_data._rows(5).tokens).any()
 
 
+def test_training_sees_training_mazes_only(recipe_file):
+    trainer = Trainer(replace(load_recipe(recipe_file), data=Data(batch=200)), 0, PLAIN)
+    lists = trainer._rows(5).tokens[:, 1:97].reshape(200, 24, 4)[..., [0, 2]]
+    mazes = [{undirected((CELL_OF[u], CELL_OF[v])) for u, v in edges} for edges in lists]
+    layouts = np.array([[edge in maze for edge in lattice_edges(5)] for maze in mazes])
+    assert in_split(layouts, 5, "train").all()
+
+
 def test_a_run_goes_on_from_a_shipped_model_on_fresh_mazes():
     prim = load_recipe("prim")
     fresh, warm = (Trainer(r, 1, PLAIN) for r in (prim, replace(prim, start="stan")))
@@ -192,8 +204,16 @@ def test_device_and_precision_follow_the_hardware(monkeypatch, cuda, mps, bf16, 
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: bf16)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": bf16})
+    monkeypatch.setenv("MAZECLAIMS_GPU", "1")
     hardware = detect(Config(heads=8))
     assert (hardware.device, hardware.dtype) == expected
+
+
+def test_mps_is_used_only_when_asked_for(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    monkeypatch.delenv("MAZECLAIMS_GPU", raising=False)
+    assert detect(Config(heads=8)).device == "cpu"
 
 
 def test_a_sweep_trains_what_is_missing_and_skips_the_rest(

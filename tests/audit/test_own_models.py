@@ -8,9 +8,9 @@ import pytest
 import torch
 
 import mazeclaims as mc
+from mazeclaims.audit import runner
 from mazeclaims.audit.inventory import read_claims
 from mazeclaims.catalogue import ROOT, find_checkpoint
-from mazeclaims.guest import battery
 
 SOLVERS = """
 import numpy as np
@@ -54,7 +54,7 @@ class Page(HTMLParser):
         self.text += text
 
 
-def test_exact_search_through_the_whole_battery(tmp_path):
+def test_exact_search_through_every_claim(tmp_path):
     ledger, name = (ROOT / "claims/ledger.json").read_bytes(), "<script>\x1b[2J"
     report = mc.audit_model(mc.load("bfs"), mc.Mazes(), name=name, items=100)
     assert sorted([*report.verdicts, *report.left_out]) == sorted(read_claims(ROOT / "claims"))
@@ -72,13 +72,13 @@ def test_exact_search_through_the_whole_battery(tmp_path):
         assert reason in report.left_out[claim]
     assert "\x1b" not in str(report)
 
-    page = Page(report.save(tmp_path / "out").read_text())
+    page = Page(report.save(tmp_path / "out").read_text(encoding="utf-8"))
     assert "<script>" in page.text
     assert not {"script", "link", "a"} & {tag for tag, _ in page.tags}
     sources = [attributes["src"] for _, attributes in page.tags if "src" in attributes]
     assert len(sources) > 5
     assert all(source.startswith("data:image/svg+xml") for source in sources)
-    assert json.loads((tmp_path / "out/report.json").read_text())["model"] == name
+    assert json.loads((tmp_path / "out/report.json").read_text(encoding="utf-8"))["model"] == name
     assert (ROOT / "claims/ledger.json").read_bytes() == ledger
 
 
@@ -86,7 +86,7 @@ def test_a_runs_folder_is_audited_on_its_own_mazes(command, tmp_path):
     folder = find_checkpoint("stan").parent
     result = command("audit", "--model", folder, "-k", "junction.", "--items", 50)
     assert re.search(r"junction.dfs +compares several models", result.stdout)
-    report = json.loads((tmp_path / "mazeclaims-report/report.json").read_text())
+    report = json.loads((tmp_path / "mazeclaims-report/report.json").read_text(encoding="utf-8"))
     assert (report["mazes"]["generator"], list(report["claims"])) == ("dfs", ["junction.prim"])
     assert report["solve_rate"] > 80
 
@@ -121,14 +121,16 @@ def test_options_that_cannot_work(refused):
 
 
 def test_an_interrupted_audit_keeps_what_it_has(command, monkeypatch, tmp_path):
-    def measure(claim, *rest, real=battery.measure):
+    def measure(claim, *rest, real=runner.measure):
         if claim.id == "relabel.non-chain":
             raise KeyboardInterrupt
         return real(claim, *rest)
 
-    monkeypatch.setattr(battery, "measure", measure)
+    monkeypatch.setattr(runner, "measure", measure)
     assert command("audit", "--model", "bfs", "-k", "relabel", "--items", 20).returncode == 130
-    report = json.loads((tmp_path / "mazeclaims-report/partial/report.json").read_text())
+    report = json.loads(
+        (tmp_path / "mazeclaims-report/partial/report.json").read_text(encoding="utf-8")
+    )
     assert list(report["claims"]) == ["relabel.baseline", "relabel.chain-only"]
     assert "stopped before" in report["not_tested"]["relabel.everywhere"]
 

@@ -1,0 +1,85 @@
+"""Trouble with files and disks gets one line, never a traceback."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from mazeclaims.audit.inventory import read_claims
+from mazeclaims.audit.ledger import Ledger, _seal
+from mazeclaims.catalogue import CLAIMS
+from mazeclaims.cli import models
+from mazeclaims.errors import InputError
+from mazeclaims.storage import write_document
+
+CLAIM = '["a.b"]\nexperiment = "a"\nstatement = "So."\nmodels = ["prim"]\n'
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize("arguments", [["generate"], ["generate", "-n", "5000"], ["models"]])
+def test_output_to_a_full_disk(arguments):
+    with Path("/dev/full").open("wb") as full:
+        command = [sys.executable, "-m", "mazeclaims", *arguments]
+        result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "No space left" in result.stderr
+
+
+def test_a_read_only_ledger(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(30, "Read-only file system")
+
+    monkeypatch.setattr(os, "fsync", refuse)
+    with pytest.raises(InputError, match=r"cannot write \(Read-only file system\)"):
+        Ledger({}).write(tmp_path / "ledger.json")
+
+
+@pytest.mark.parametrize("claims", [[], {"a.b": {}}, {"a.b": {"readings": {}}}, None])
+def test_a_sealed_ledger_of_the_wrong_shape(tmp_path, claims):
+    document = {"format": 1, "claims": claims}
+    write_document(tmp_path / "ledger.json", document | {"seal": _seal(document)})
+    with pytest.raises(InputError, match=r"ledger\.json: claims"):
+        Ledger.read(tmp_path / "ledger.json")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('figures = { accuracy = "88.2%" }', r"a\.b\.figures\.accuracy must be"),
+        ('primary = "false"', r"a\.b\.primary must be true or false"),
+        ("figures = { accuracy = {} }", "accuracy"),
+        ("primery = true", "did you mean"),
+    ],
+)
+def test_a_claim_is_validated(tmp_path, line, cause):
+    (tmp_path / "source.toml").write_text(CLAIM + line, encoding="utf-8")
+    with pytest.raises(InputError, match=cause):
+        read_claims(tmp_path)
+
+
+def test_a_recipe_nested_too_deep(refused, tmp_path):
+    (tmp_path / "r.toml").write_text(f"steps = {'[' * 5000}{']' * 5000}", encoding="utf-8")
+    assert "nested" in refused("train", tmp_path / "r.toml", "--out", tmp_path / "run")
+
+
+def test_shipping_after_a_recipe_has_changed(project, python):
+    recipe = project / "src/mazeclaims/training/recipes/stan.toml"
+    recipe.write_bytes(recipe.read_bytes().replace(b"7000", b"7001"))
+    result = python(project / "data/ship.py", project / "runs", source=project / "src")
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "differs in steps" in result.stderr
+
+
+def test_a_model_that_no_claim_has_measured(command, monkeypatch):
+    monkeypatch.setattr(models, "default_ledger", lambda _: Ledger({}))
+    assert "not measured" in command("models").stdout
+
+
+def test_the_audit_runs_from_a_path_with_a_bracket(project, python):
+    moved = Path(shutil.move(project, project.with_name("copy [1]")))
+    arguments = "-m", "mazeclaims", "audit", "-k", "setup.vocabulary"
+    result = python(*arguments, source=moved / "src", cwd=CLAIMS.parent)
+    assert "1 passed" in result.stdout, result.stdout + result.stderr

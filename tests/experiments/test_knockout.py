@@ -1,0 +1,81 @@
+"""The measures of patching and hiding, on models whose routes are known."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from mazeclaims.experiments import knockout
+from mazeclaims.experiments.subject import Subject
+from mazeclaims.mazes.samples import Mazes
+from mazeclaims.mazes.vocabulary import ID_OF
+from mazeclaims.solvers.reference import BFS, Uniform
+
+
+def subject(model):
+    return Subject(Mazes(split="validation"), model, 20)
+
+
+@dataclass(frozen=True)
+class OneHopALayer:
+    """Reads the edge that is k hops from the target at layer k, and gains a nat from each."""
+
+    layers: int = 24
+
+    def blinded(self, prompts, mask):
+        answer = np.full((len(prompts), 36), -30.0)
+        for row, prompt in enumerate(prompts):
+            route = prompt.maze().shortest_path()[len(prompt.path) - 1 :][::-1]
+            for layer, ends in enumerate(pairwise(route)):
+                slot = [set(edge) for edge in prompt.edges].index(set(ends))
+                answer[row, ID_OF[route[-2]]] += not mask[row, layer, 1 + 4 * slot]
+        return answer
+
+    def isolated(self, prompts):
+        return Uniform().log_probs(prompts)
+
+
+def test_a_known_order_of_reading_is_recovered():
+    reader = subject(OneHopALayer())
+    assert knockout.reading_layers(reader)["layer_edge2"].value == pytest.approx(3)
+    assert knockout.layers_per_hop(reader).value == pytest.approx(-1)
+
+
+def test_hiding_an_edge_costs_what_the_model_gains_from_it():
+    falls = knockout.hidden_edges(subject(OneHopALayer()))
+    assert {kind: fall.value for kind, fall in falls.items()} == {
+        "chain": 1,
+        "dead": 0,
+        "behind": 0,
+    }
+
+
+def test_isolation_is_set_beside_the_intact_model():
+    found = knockout.isolation(subject(OneHopALayer()))
+    assert (found["isolated"].value, found["intact"].value) == (50, 100)
+
+
+@dataclass(frozen=True)
+class TwoRoutes:
+    """Learns of a moved edge from that edge at layer 1, and a quarter from the list's end at 2."""
+
+    layers: int = 3
+
+    def blinded(self, prompts, mask):
+        return BFS().log_probs(prompts).clip(min=-5)
+
+    def patched(self, prompts, donors, mask):
+        slots = [
+            [a != b for a, b in zip(prompt.edges, donor.edges, strict=True)].index(True)
+            for prompt, donor in zip(prompts, donors, strict=True)
+        ]
+        direct = mask[range(len(prompts)), 1, 1 + 4 * np.array(slots)]
+        share = (0.75 * direct + 0.25 * mask[:, 2, -1])[:, None]
+        return (1 - share) * self.blinded(prompts, None) + share * self.blinded(donors, None)
+
+
+def test_patching_finds_the_share_of_each_route():
+    shares = {name: s.value for name, s in knockout.patch_shares(subject(TwoRoutes())).items()}
+    known = {"edge": 75, "others": 25, "edge_layer1": 75, "others_layer2": 25}
+    assert shares == pytest.approx(dict.fromkeys(shares, 0) | known)

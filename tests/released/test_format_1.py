@@ -1,0 +1,67 @@
+"""Files that ed4b77d wrote. They are never regenerated."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import mazeclaims as mc
+from mazeclaims.audit.ledger import Ledger
+from mazeclaims.nn.checkpoint import load_checkpoint
+from mazeclaims.reporting.report import read_report
+from mazeclaims.schema import to_table
+from mazeclaims.training.folder import read_run
+from mazeclaims.training.recipe import load_recipe
+
+STORED = Path(__file__).with_name("format-1")
+
+
+def holds(new, old):
+    """Whether all that the old document said is in the new one."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], part) for key, part in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+def test_a_ledger_opens_whole_and_is_written_in_todays_format(tmp_path):
+    ledger = Ledger.read(STORED / "ledger.json")
+    old = json.loads((STORED / "ledger.json").read_bytes())
+    assert holds(to_table(ledger.results), old["claims"])
+    assert all(result.inputs is None for result in ledger.results.values())
+    ledger.write(tmp_path / "ledger.json")
+    assert Ledger.read(tmp_path / "ledger.json") == ledger
+
+
+def test_a_report_opens_whole(command):
+    old = json.loads((STORED / "report.json").read_bytes())
+    name, results, left_out = read_report(STORED)
+    assert (name, left_out) == (old["model"], old["not_tested"])
+    assert holds(to_table(results), old["claims"])
+    assert command("report", next(iter(results)), "--out", STORED).returncode == 0
+
+
+def test_a_finished_run_is_still_that_of_its_recipe(command, tmp_path):
+    folder = shutil.copytree(STORED / "finished", tmp_path / "run")
+    assert read_run(folder)[0] == load_recipe(STORED / "recipe.toml")
+    assert "already finished" in command("train", STORED / "recipe.toml", "--out", folder).stdout
+    assert mc.load(folder).log_probs(mc.Mazes(size=4).take(2)).shape == (2, 27)
+
+
+def test_an_unfinished_run_resumes_where_it_stopped(command, tmp_path):
+    folder = shutil.copytree(STORED / "unfinished", tmp_path / "run")
+    result = command("train", STORED / "recipe.toml", "--out", folder)
+    assert "step 1/6" not in result.stderr
+    assert "step 6/6" in result.stderr
+    ours, theirs = (load_checkpoint(f / "model.safetensors") for f in (folder, STORED / "finished"))
+    for new, old in zip(ours.parameters(), theirs.parameters(), strict=True):
+        assert new.numpy() == pytest.approx(old.numpy(), abs=0.01)  # hardware rounds differently
+
+
+def test_maze_json():
+    lines = (STORED / "mazes.jsonl").read_text(encoding="utf-8").splitlines()
+    for prompt, line in zip(mc.read_mazes(STORED / "mazes.jsonl"), lines, strict=True):
+        read = {"edges": prompt.edges, "origin": prompt.origin, "target": prompt.target}
+        assert holds(json.loads(line), json.loads(json.dumps(read)))

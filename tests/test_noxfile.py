@@ -1,0 +1,47 @@
+"""How the sessions install things. No index but a local one is asked."""
+
+import re
+import runpy
+import sys
+import venv
+import zipfile
+from types import SimpleNamespace
+
+import pytest
+
+from mazeclaims.catalogue import ROOT
+
+
+@pytest.fixture
+def noxfile(monkeypatch):
+    nox = SimpleNamespace(options=SimpleNamespace(), session=lambda f: f, Session=None, main=None)
+    monkeypatch.setitem(sys.modules, "nox", nox)
+    return runpy.run_path(str(ROOT / "noxfile.py"))
+
+
+def test_pins_are_exact_and_hold_no_url():
+    for file in (ROOT / "requirements").glob("*.txt"):
+        for line in file.read_text(encoding="utf-8").splitlines():
+            assert re.fullmatch(r"[\w.-]+==[\w.]+( ; [^/]*)?", line), f"{file.name}: {line}"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux needs torch's own index")
+def test_torch_comes_from_its_own_index_without_its_dependencies(noxfile, tmp_path, monkeypatch):
+    """That index spells typing_extensions in a way that pip 23.1 and older reject."""
+    name, info = "torch-0.1+cpu-py3-none-any.whl", "torch-0.1+cpu.dist-info"
+    (page := tmp_path / "index" / "torch").mkdir(parents=True)
+    (page / "index.html").write_text(f'<!DOCTYPE html><a href="{name}">{name}</a>', "utf-8")
+    with zipfile.ZipFile(page / name, "w") as wheel:
+        wheel.writestr("torch.py", "")
+        metadata = "Metadata-Version: 2.1\nName: torch\nVersion: 0.1+cpu\n"
+        wheel.writestr(f"{info}/METADATA", f"{metadata}Requires-Dist: typing-extensions\n")
+        wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        wheel.writestr(f"{info}/RECORD", "")
+    for variable in ("PIP_FIND_LINKS", "PIP_EXTRA_INDEX_URL", "PIP_CONSTRAINT", "MAZECLAIMS_GPU"):
+        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setenv("PIP_CONFIG_FILE", "/dev/null")
+    monkeypatch.setenv("PIP_INDEX_URL", (tmp_path / "an index without torch").as_uri())
+    venv.create(tmp_path / "env", with_pip=True)
+    alternatives = noxfile["torch_install"]("torch==0.1", page.parent.as_uri())
+    noxfile["pip_install"](tmp_path / "env/bin/python", alternatives)
+    assert list((tmp_path / "env").rglob("torch.py"))
