@@ -16,6 +16,7 @@ from mazeclaims.nn.tensorfile import read_tensors, write_tensors
 from mazeclaims.storage import write_document
 from mazeclaims.training.folder import FORMAT, STATE, describe, is_finished
 from mazeclaims.training.hardware import detect, tune_process
+from mazeclaims.training.reach import two_target_rates
 from mazeclaims.training.recipe import Recipe
 from mazeclaims.training.trainer import Trainer, validation_rate
 
@@ -80,7 +81,10 @@ def _train(recipe: Recipe, folder: Path, seed: int, report: Report | None) -> No
         if done % every == 0 or done == recipe.steps:
             rate = validation_rate(trainer.model, recipe, hardware)
             loss = round(sum(losses) / len(losses), 5)
-            record["curve"].append({"step": done, "loss": loss, "validation": rate})
+            point: dict[str, Any] = {"step": done, "loss": loss, "validation": rate}
+            if recipe.record_reach:
+                point["two_targets"] = two_target_rates(trainer.model, recipe)
+            record["curve"].append(point)
             losses = []
         record["steps_done"], record["seconds"] = done, round(time.monotonic() - started, 1)
         record["cpu_seconds"] = round(time.process_time() - cpu_started, 1)
