@@ -2,10 +2,12 @@
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.errors import NotApplicable
-from mazeclaims.experiments.depth import balanced, edges_per_layer, reach, voter
-from mazeclaims.experiments.gates import has_learnt, walks_legally
+from mazeclaims.experiments.blind import target_blind
+from mazeclaims.experiments.depth import LONGEST, balanced, edges_per_layer, reach, voter
+from mazeclaims.experiments.gates import below_ceiling, has_learnt, walks_legally
 from mazeclaims.experiments.junction import by_length, junction
 from mazeclaims.experiments.minimal import minimal
+from mazeclaims.experiments.reach import two_target_accuracy
 from mazeclaims.experiments.recovery import off_path_probe, returns
 from mazeclaims.experiments.stimuli import LONG, SWEEP
 
@@ -18,9 +20,9 @@ def by_depth(models):
 
 
 def lookahead(subject):
-    deep = balanced(subject)
-    long, shallow = deep.accuracy(deep.lengths >= LONG), balanced(subject, deep=False).accuracy()
-    return {"long": long, "reach": reach(subject), "shallow": shallow} | by_length(deep)
+    shallow = balanced(subject, deep=False).accuracy()
+    values = {"long": long_chains(subject), "reach": reach(subject), "shallow": shallow}
+    return values | by_length(balanced(subject))
 
 
 def pairs_solved(subject):
@@ -28,27 +30,46 @@ def pairs_solved(subject):
     return {"both": minimal(subject).both_right(), "far": minimal(subject, far=True).both_right()}
 
 
+def long_chains(subject):
+    deep = balanced(subject)
+    return deep.accuracy(deep.lengths >= LONG)
+
+
 @claim("depth.reach", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING)
 def test_long_chains_are_solved_without_simple_cues(models):
-    values = lookahead(models["prim"])
-    return Finding(values, [values["long"] > 75], walks_legally(models["prim"]))
+    prim = models["prim"]
+    values, blind = lookahead(prim), target_blind(prim, long_chains)
+    direction = [values["long"] > floor for floor in (75, *blind.values())]
+    return Finding(values | blind, direction, walks_legally(prim))
+
+
+def room_to_gain(*subjects):
+    """The first subject is the one that should reach least far."""
+    return walks_legally(*subjects) + below_ceiling(reach(subjects[0]), LONGEST)
 
 
 @claim("mechanism.depth-limit", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
 def test_more_layers_reach_further(models):
     subjects = by_depth(models)
+    shallow, deep = subjects[min(subjects)], subjects[max(subjects)]
+    long, short = (
+        two_target_accuracy(deep, lengths) - two_target_accuracy(shallow, lengths)
+        for lengths in ((5, 6), (2, 3))
+    )
+    gains = {"long_gain": long, "short_gain": short}
+    yield "two_targets", Finding(gains, [long > 0, long > short], walks_legally(shallow, deep))
     slope = edges_per_layer(subjects)
     values = {"slope": slope} | {f"layers_{n}": reach(subject) for n, subject in subjects.items()}
-    yield "main", Finding(values, [slope > 0], walks_legally(*subjects.values()))
+    yield "main", Finding(values, [slope > 0], room_to_gain(*subjects.values()))
     for layers, subject in subjects.items():
         yield f"layers_{layers}", Finding(lookahead(subject))
 
 
-@claim("depth.linear", Verdict.FAILS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim("depth.linear", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
 def test_a_layer_adds_about_an_edge(models):
     subjects = by_depth(models)
     slope = edges_per_layer(subjects)
-    return Finding({"slope": slope}, slope.within(0.5, of=1), walks_legally(*subjects.values()))
+    return Finding({"slope": slope}, slope.within(0.5, of=1), room_to_gain(*subjects.values()))
 
 
 @claim("depth.vote", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
@@ -64,7 +85,9 @@ def test_the_models_solve_more_minimal_pairs_than_the_vote(models):
         ours, vote = pairs_solved(models[name]), pairs_solved(voter(models[name]))
         gain = ours["both"] - vote["both"]
         values = {"gain": gain} | ours | {f"vote_{key}": value for key, value in vote.items()}
-        yield name, Finding(values, [gain > 5], walks_legally(models[name]))
+        blind = target_blind(models[name], lambda rule: pairs_solved(rule)["both"])
+        direction = [gain > 5, *(ours["both"] > score for score in blind.values())]
+        yield name, Finding(values | blind, direction, walks_legally(models[name]))
 
 
 @claim("depth.minimal", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
@@ -81,7 +104,7 @@ def test_more_passes_through_the_same_blocks_reach_further(models):
     subjects = models["looped"], models["depth-2"]
     looped, once = map(reach, subjects)
     values = {"gain": looped - once, "looped": looped, "once": once}
-    yield "main", Finding(values, [looped - once > 1], walks_legally(*subjects))
+    yield "main", Finding(values, [looped - once > 1], room_to_gain(*subjects[::-1]))
     yield "looped", Finding(lookahead(subjects[0]))
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.gates import walks_legally
 from mazeclaims.experiments.generation import TEMPERATURES, steps, sweep_changes
-from mazeclaims.experiments.inject import MOVES, delta, entropy, inject, reaction
+from mazeclaims.experiments.inject import MOVES, delta, entropy, inject, kinds_forced, reaction
 from mazeclaims.stats import exact, largest
 
 MODELS = ("stan", "terry", "dfs", "prim")
@@ -25,9 +25,11 @@ def entropies(models, name, sign):
 def test_four_moves_at_up_to_five_points(models):
     stan, prim = (inject(models[name], "wall") for name in ("stan", "prim"))
     points = max(max(Counter(result.maze).values()) for result in (stan, prim))
-    counts = {"points": points, "conditions": len(MOVES)}
+    kinds = kinds_forced(models["stan"])
+    counts = {"points": points, "conditions": len(set().union(*kinds))}
     counts |= {"mazes_stan_terry": stan.mazes, "mazes_dfs_prim": prim.mazes}
-    return Finding({k: exact(n) for k, n in counts.items()}, [len(MOVES) == 4, points <= 5])
+    as_named = kinds == [{move} for move in MOVES]
+    return Finding({key: exact(count) for key, count in counts.items()}, [as_named])
 
 
 @claim("inject.stan", Verdict.REPLICATED, Discrimination.UNDETERMINED)
@@ -89,10 +91,11 @@ def test_the_next_move_is_legal_from_the_forced_cell(models):
 
 @claim("correct.no-return", Verdict.NOT_REPLICATED, Discrimination.NON_DISCRIMINATING)
 def test_no_model_steps_back(models):
+    """The source's point is the step back through a wall. After a legal turn, it expects some."""
     for reading, moves in {
-        "pooled": [],
         "wall": [["wall"]],
         "surprising": [["surprising"]],
+        "pooled": [],
     }.items():
         back = reactions(models, "back", *moves)
         yield reading, Finding(back, [rate < 5 for rate in back.values()], gate(models))
@@ -107,8 +110,11 @@ def illegal(models, temperature, names=("stan", "terry")):
 
 @claim("temperature.sweep", Verdict.REPLICATED, Discrimination.NOT_APPLICABLE, controls=None)
 def test_five_temperatures_are_sampled(models):
-    done = [t for t in TEMPERATURES if all(r.defined for r in illegal(models, t).values())]
-    return Finding({f"t{i}": exact(t, "number") for i, t in enumerate(done)}, [len(done) == 5])
+    """The temperatures are our choice. What can fail is that they have any effect."""
+    on_path = [steps(models["stan"], temperature).on_path for temperature in TEMPERATURES]
+    values = {f"t{i}": exact(temperature, "number") for i, temperature in enumerate(TEMPERATURES)}
+    values |= {"greedy_on_path": on_path[0], "hottest_on_path": on_path[-1]}
+    return Finding(values, [on_path[0] > on_path[-1]])
 
 
 @claim("temperature.at-one", Verdict.INCONCLUSIVE, Discrimination.UNDETERMINED)

@@ -4,9 +4,12 @@ from dataclasses import replace
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments import knockout
+from mazeclaims.experiments.blind import target_blind
 from mazeclaims.experiments.fingerprint import gains, recovered
 from mazeclaims.experiments.gates import walks_legally
 from mazeclaims.experiments.generation import SAMPLED_MAZES, solve_rate
+from mazeclaims.experiments.junction import junction
+from mazeclaims.experiments.stimuli import LONG, RARE
 from mazeclaims.stats import exact
 
 STITCH_MAZES = 300
@@ -25,7 +28,9 @@ def test_a_moved_edge_is_read_directly(models):
 @claim("knockout.isolated", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
 def test_list_entries_need_not_see_each_other(models):
     values = knockout.isolation(models["prim"])
-    return Finding(values, [values["isolated"] > 75], gate(models))
+    blind = target_blind(models["prim"], lambda rule: junction(rule, RARE, LONG).accuracy())
+    direction = [values["isolated"] > floor for floor in (75, *blind.values())]
+    return Finding(values | blind, direction, gate(models))
 
 
 @claim("knockout.edges", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)

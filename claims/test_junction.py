@@ -8,6 +8,7 @@ from mazeclaims.experiments.confound import distance
 from mazeclaims.experiments.donor import both_legal, donor, no_list
 from mazeclaims.experiments.gates import chooses_well, walks_legally
 from mazeclaims.experiments.inversion import (
+    cyclic_in_place,
     inversions_found,
     inverted,
     lengthened,
@@ -73,38 +74,56 @@ def test_the_prim_model_follows_a_borrowed_list(models):
         yield name, follows_donor(models[name])
 
 
-READINGS = {"deleted": False, "padded": True}
+WITHOUT_A_LIST = "deleted", "padded", "kept"
 
 
-@claim("nolist.entropy", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "nolist.entropy",
+    Verdict.SAME_DIRECTION,
+    Discrimination.NON_DISCRIMINATING,
+    controls="positions",
+)
 def test_entropy_rises_without_a_list(models):
-    for reading, padded in READINGS.items():
+    for reading in WITHOUT_A_LIST:
         rises = {}
         for name in ("dfs", "prim"):
-            nats = no_list(models[name], padded=padded).entropy - junction(models[name]).entropy
+            nats = no_list(models[name], reading).entropy - junction(models[name]).entropy
             rises[name] = mean(nats / math.log(2), "bits")
         legal = walks_legally(models["dfs"], models["prim"])
         yield reading, Finding(rises, [rise > 0 for rise in rises.values()], legal)
 
 
-@claim("nolist.dfs-accuracy", Verdict.INCONCLUSIVE, Discrimination.UNDETERMINED)
+@claim(
+    "nolist.dfs-accuracy", Verdict.INCONCLUSIVE, Discrimination.UNDETERMINED, controls="positions"
+)
 def test_the_dfs_model_beats_chance_without_a_list(models):
-    for reading, padded in READINGS.items():
-        accuracy = no_list(models["dfs"], padded=padded).accuracy()
+    for reading in WITHOUT_A_LIST:
+        accuracy = no_list(models["dfs"], reading).accuracy()
         yield reading, Finding({"accuracy": accuracy}, [accuracy > 50], gate(models["dfs"]))
 
 
-@claim("nolist.prim-chance", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "nolist.prim-chance",
+    Verdict.INCONCLUSIVE,
+    Discrimination.NON_DISCRIMINATING,
+    controls="positions",
+)
 def test_the_prim_model_is_at_chance_without_a_list(models):
     prim = models["prim"]
-    scores = {name: no_list(prim, padded=padded).accuracy() for name, padded in READINGS.items()}
-    choices = no_list(prim, padded=False)
-    scores["equidistant"] = choices.accuracy(choices.feature(distance) == 0)
-    for reading, accuracy in scores.items():
-        yield reading, Finding({"accuracy": accuracy}, accuracy.within(5, of=50), gate(prim))
+
+    def at_chance(accuracy):
+        return Finding({"accuracy": accuracy}, accuracy.within(5, of=50), gate(prim))
+
+    deleted = no_list(prim, "deleted")
+    yield "deleted", at_chance(deleted.accuracy())
+    yield "padded", at_chance(no_list(prim, "padded").accuracy())
+    yield "equidistant", at_chance(deleted.accuracy(deleted.feature(distance) == 0))
+    yield "kept", at_chance(no_list(prim, "kept").accuracy())
 
 
-@claim("inversion.cyclic", Verdict.SAME_DIRECTION, Discrimination.DISCRIMINATING)
+@claim(
+    "inversion.cyclic", Verdict.SAME_DIRECTION, Discrimination.DISCRIMINATING, controls="positions"
+)
 def test_cycles_in_the_dead_branch_mislead(models):
     prim = models["prim"]
     cyclic, acyclic = inverted(prim, cyclic=True), inverted(prim, cyclic=False)
@@ -116,6 +135,8 @@ def test_cycles_in_the_dead_branch_mislead(models):
     }
     yield "main", Finding(values, [accuracy - baseline < -10], chooses_well(prim, acyclic))
     yield "exploratory", Finding({"repeated_edges": lengthened(prim).accuracy()})
+    kept = cyclic_in_place(prim).accuracy()
+    yield "kept", Finding({"accuracy": kept}, [kept - baseline < -10], chooses_well(prim, acyclic))
 
 
 @claim("inversion.acyclic", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING)

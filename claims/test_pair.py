@@ -7,7 +7,7 @@ quick model, whose accuracy is nearer.
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.confound import cue_auc, cued, degree, distance, proximity, subtree
 from mazeclaims.experiments.gates import errs_enough, walks_legally
-from mazeclaims.experiments.pair import filler_flips, pair
+from mazeclaims.experiments.pair import filler_flips, loose_phi, pair
 from mazeclaims.experiments.stimuli import PRIMARY
 from mazeclaims.stats import logistic_slope
 
@@ -35,7 +35,7 @@ def test_right_even_when_the_true_branch_starts_farther_away(models):
 def predicts_nothing(models, cue):
     for name, subject in subjects(models):
         auc = cue_auc(subject, cue)
-        values = {"auc": auc, "folded_auc": auc.apply(lambda area: 0.5 + abs(area - 0.5))}
+        values = {"auc": auc, "folded_auc": abs(auc - 0.5).apply(lambda away: 0.5 + away)}
         yield name, Finding(values, auc.within(0.1, of=0.5), walks_legally(subject))
 
 
@@ -89,6 +89,8 @@ def test_most_pairs_are_solved_in_both_versions(models):
 def test_success_on_one_version_says_nothing_about_the_other(models):
     for reading, subject, pairs in pairings(models, ("loose", "exact", "order", "symmetry")):
         values = {"rho": pairs.phi(), "errors": pairs.fewest_errors()}
+        if reading.endswith("loose"):
+            values |= {"rho": loose_phi(subject), "one_partner": pairs.phi()}
         yield reading, Finding(values, values["rho"].within(0.1), errs_enough(subject, pairs))
 
 

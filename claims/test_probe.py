@@ -44,9 +44,10 @@ def share_of_gain(accuracy, reference, floor):
 @claim("probe.design", Verdict.REPLICATED, Discrimination.NOT_APPLICABLE, controls=None)
 def test_one_probe_an_edge_on_a_fixed_split(models):
     test, probes = own(models, "stan").scores.shape
-    train = len(stimuli(models["stan"])[0]) - test
-    values = {"probes": exact(probes), "train": exact(train), "test": exact(test)}
-    return Finding(values, [probes == 40, train >= 4000, test >= 1000])
+    walls = [tuple(maze) for maze in stimuli(models["stan"])[1]]
+    seen_in_both = set(walls[:-test]) & set(walls[-test:])
+    values = {"probes": exact(probes), "train": exact(len(walls) - test), "test": exact(test)}
+    return Finding(values | {"in_both": exact(len(seen_in_both))}, [not seen_in_both])
 
 
 @claim("probe.self", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING, controls="probes")
@@ -258,4 +259,5 @@ def test_transfer_is_equally_poor_across_seeds_and_data(models):
 def test_shared_initial_weights_help_transfer(models):
     values = transfer_with_dfs(models)
     advantage = values["dfs_prim"] - values["dfs_stan"]
-    return Finding({"advantage": advantage} | values, [advantage > 3])
+    yield "main", Finding({"advantage": advantage} | values, [advantage > 3])
+    yield "literal", Finding(values, [value < majority(models) for value in values.values()])

@@ -23,9 +23,18 @@ def test_the_filtered_junctions_are_easy(models):
 
 
 # The swap really moves the route, so exact search flips too.
-@claim("relabel.chain-only", Verdict.REPLICATED, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "relabel.chain-only",
+    Verdict.REPLICATED,
+    Discrimination.NON_DISCRIMINATING,
+    also={"both_legal": Verdict.REPLICATED},
+)
 def test_swapping_chain_labels_flips_the_choice(models):
-    return flips(models["prim"], "chain")
+    prim = models["prim"]
+    yield from flips(prim, "chain")
+    # That swap unlists the edge J-a, so any legal mover scores 0. Here one scores 50%.
+    accuracy, gate = relabel(prim, "onward").accuracy(), chooses_well(prim, relabel(prim, "none"))
+    yield "both_legal", Finding({"accuracy": accuracy}, [accuracy < 25], gate)
 
 
 @claim("relabel.non-chain", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING)

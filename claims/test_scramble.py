@@ -3,7 +3,7 @@
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.gates import chooses_well
 from mazeclaims.experiments.junction import junction
-from mazeclaims.experiments.lists import routes, scrambled
+from mazeclaims.experiments.lists import edges_replaced, routes, scrambled
 from mazeclaims.stats import exact
 
 LEVELS = (0, 2, 4, 6, 8, 12)
@@ -32,9 +32,9 @@ def open_routes(models, how):
 
 @claim("scramble.levels", Verdict.REPLICATED, Discrimination.NOT_APPLICABLE, controls=None)
 def test_six_levels_are_run(models):
-    conditions = [charted(models, how) for how in ("random", "preserve", "disrupt")]
-    done = [n for n in LEVELS if all(condition[n].defined for condition in conditions)]
-    yield "main", Finding({f"level{i}": exact(n) for i, n in enumerate(done)}, [len(done) == 6])
+    replaced = [edges_replaced(scrambled(models["prim"], "random", n)) for n in LEVELS]
+    values = {f"level{i}": exact(max(counts)) for i, counts in enumerate(replaced)}
+    yield "main", Finding(values, [replaced == [{n} for n in LEVELS]])
     for how in ("random", "preserve", "disrupt"):
         yield f"routes_{how}", open_routes(models, how)
 

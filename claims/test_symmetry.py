@@ -1,6 +1,7 @@
 """Valid edits of a whole maze: symmetries, list orders and minimal pairs."""
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
+from mazeclaims.experiments.blind import target_blind
 from mazeclaims.experiments.gates import walks_legally
 from mazeclaims.experiments.minimal import equal_counts, minimal
 from mazeclaims.experiments.stimuli import LONG, SWEEP
@@ -29,29 +30,33 @@ def test_labels_add_little_to_order_noise(models):
 
 @claim("symmetry.variance", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
 def test_labels_move_the_margin_more_than_order(models):
-    shares = variance_shares(models["prim"])
-    return Finding(shares, [shares["labels"] > shares["order"]], walks_legally(models["prim"]))
+    prim = models["prim"]
+    for reading, symmetries in {"main": 8, "transposition": 2}.items():
+        shares = variance_shares(prim, symmetries)
+        yield reading, Finding(shares, [shares["labels"] > shares["order"]], walks_legally(prim))
+
+
+def most_pairs_solved(models, summary):
+    """In over half of pairs, and more often than by any rule that ignores the target."""
+    for name, subject in subjects(models):
+        values, blind = summary(subject), target_blind(subject, lambda rule: summary(rule)["both"])
+        direction = [values["both"] > floor for floor in (50, *blind.values())]
+        yield name, Finding(values | blind, direction, walks_legally(subject))
 
 
 @claim("minimal.both", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING)
 def test_both_versions_of_a_minimal_pair_are_solved(models):
-    for name, subject in subjects(models):
-        values = minimal(subject).summary()
-        yield name, Finding(values, [values["both"] > 50], walks_legally(subject))
+    return most_pairs_solved(models, lambda subject: minimal(subject).summary())
 
 
 @claim("minimal.far", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING)
 def test_an_edge_in_the_middle_of_the_chain_decides(models):
-    for name, subject in subjects(models):
-        values = minimal(subject, far=True).summary()
-        yield name, Finding(values, [values["both"] > 50], walks_legally(subject))
+    return most_pairs_solved(models, lambda subject: minimal(subject, far=True).summary())
 
 
 @claim("minimal.counts", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING)
 def test_counting_the_listed_cells_is_not_all(models):
-    for name, subject in subjects(models):
-        values = equal_counts(subject)
-        yield name, Finding(values, [values["both"] > 50], walks_legally(subject))
+    return most_pairs_solved(models, equal_counts)
 
 
 @claim("minimal.exact", Verdict.FAILS, Discrimination.NON_DISCRIMINATING)
@@ -80,5 +85,7 @@ def test_the_work_takes_several_hops_but_depends_on_labels(models):
     for name, subject in subjects(models):
         excess = label_effect(subject, "transposed", LONG)["excess"]
         far = minimal(subject, far=True).both_right()
-        values = {"excess": excess, "far_pairs": far}
-        yield name, Finding(values, [excess > 0, far > 25], walks_legally(subject))
+        blind = target_blind(subject, lambda rule: minimal(rule, far=True).both_right())
+        values = {"excess": excess, "far_pairs": far} | blind
+        direction = [excess > 0, *(far > floor for floor in (25, *blind.values()))]
+        yield name, Finding(values, direction, walks_legally(subject))

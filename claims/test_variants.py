@@ -2,6 +2,7 @@
 
 from mazeclaims import stats
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
+from mazeclaims.experiments.blind import target_blind
 from mazeclaims.experiments.gates import has_learnt
 from mazeclaims.experiments.generation import SAMPLED_MAZES, permuted_solve_rate, solve_rate
 from mazeclaims.experiments.inject import delta
@@ -53,7 +54,9 @@ def test_long_chains_can_be_solved_without_geometry(models):
             "solved_fixed": solve_rate(few),
             "chain_swapped": relabel(few, "chain").accuracy(),
         }
-        yield name, Finding(values, [values["long"] > 75], has_learnt(subject))
+        blind = target_blind(subject, lambda rule: renamed(rule, "permuted").accuracy())
+        direction = [values["long"] > floor for floor in (75, *blind.values())]
+        yield name, Finding(values | blind, direction, has_learnt(subject))
 
 
 @claim("permuted.labels", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)

@@ -12,7 +12,7 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -21,6 +21,9 @@ from scipy import stats
 from scipy.special import expit, ndtr, ndtri
 
 DRAWS = 10_000
+BLOCK = 50  # draws that are made together
+LARGE_SAMPLE = 5000  # whose resamples take too much memory to keep several
+ROUNDING = 1e-4  # resamples are summed in single precision
 Floats = NDArray[np.float64]
 Unit = Literal["percent", "points", "nats", "bits", "correlation", "auc", "count", "number"]
 RANGES: dict[Unit, tuple[float, float]] = {
@@ -28,6 +31,7 @@ RANGES: dict[Unit, tuple[float, float]] = {
     "points": (-100, 100),
     "correlation": (-1, 1),
     "auc": (0, 1),
+    "count": (0, math.inf),
 }
 
 
@@ -62,36 +66,54 @@ class Estimate:
         draws = self.draws[np.isfinite(self.draws)]
         return draws if len(draws) and np.ptp(draws) > 1e-9 else None
 
-    def interval(self, level: float = 0.95) -> tuple[float, float]:
-        tail = (1 - level) / 2
-        if self.method == "exact" or not self.defined:
-            return self.value, self.value
-        floor, ceiling = RANGES.get(self.unit, (-math.inf, math.inf))
+    @property
+    def _whole(self) -> float:
+        """The value of a rate or a count if every maze were a success."""
+        return self.n if self.unit == "count" else 100
+
+    def _ends(self, tail: float) -> tuple[float, float]:
         if self.method == "wilson":
             # scipy's binomtest needs whole counts, and ties count one half here.
-            p, spread = self.value / 100, ndtri(tail) ** 2 / self.n
-            reach = math.sqrt(spread * (p * (1 - p) + spread / 4))
-            low, high = (100 * (p + spread / 2 + side * reach) / (1 + spread) for side in (-1, 1))
-        elif (draws := self._usable_draws()) is not None:
+            p, spread = self.value / self._whole, ndtri(tail) ** 2 / self.n
+            centre, reach = p + spread / 2, math.sqrt(spread * (p * (1 - p) + spread / 4))
+            scale = self._whole / (1 + spread)
+            return scale * (centre - reach), scale * (centre + reach)
+        if (draws := self._usable_draws()) is not None:
             low, high = np.quantile(draws, [tail, 1 - tail])
-            floor = -math.inf  # signed shares, and differences of AUCs, can be negative
-        else:
-            reach = self.per_maze * self.n * (1 - tail ** (1 / self.n))
-            low, high = self.value - reach, self.value + reach
-        floor = floor if self.value >= floor else -math.inf
-        return float(max(low, floor)), float(min(high, ceiling))
+            return low, high
+        reach = self.per_maze * self.n * (1 - tail ** (1 / self.n))
+        return self.value - reach, self.value + reach
+
+    def limits(self) -> tuple[float, float]:
+        """The range of the unit, on each side where no draw lies beyond it.
+
+        A signed share, or a difference of AUCs, can be negative.
+        """
+        floor, ceiling = RANGES.get(self.unit, (-math.inf, math.inf))
+        seen = np.append(self.draws[np.isfinite(self.draws)], self.value)
+        return (
+            floor if seen.min() >= floor - ROUNDING else -math.inf,
+            ceiling if seen.max() <= ceiling + ROUNDING else math.inf,
+        )
+
+    def interval(self, level: float = 0.95) -> tuple[float, float]:
+        if self.method == "exact" or not self.defined:
+            return self.value, self.value
+        low, high = np.clip(self._ends((1 - level) / 2), *self.limits())
+        return min(float(low), self.value), max(float(high), self.value)
 
     def p_value(self, side: Literal[1, -1], bound: float) -> float:
         """Small if the true value is shown to lie above (1) or below (-1) the bound."""
         lead = side * (self.value - bound)
         if not self.defined:
             return 1.0
-        if self.method == "wilson" and 0 < bound < 100:
-            return float(ndtr(-lead / math.sqrt(bound * (100 - bound) / self.n)))
+        if self.method == "wilson" and 0 < bound < self._whole:
+            return float(ndtr(-lead / math.sqrt(bound * (self._whole - bound) / self.n)))
         if self.method != "bootstrap":
             return float(lead <= 0)
         if (draws := self._usable_draws()) is not None:
-            return float((1 + (side * (draws - bound) <= 0).sum()) / (1 + len(draws)))
+            p = float((1 + (side * (draws - bound) <= 0).sum()) / (1 + len(draws)))
+            return p if lead > 0 else max(p, 0.5)  # the interval always holds the value
         return float(np.clip(1 - lead / (self.per_maze * self.n), 0, 1) ** self.n)
 
     def apply(self, function: Callable[[Any], Any], unit: Unit | None = None) -> "Estimate":
@@ -109,7 +131,7 @@ class Estimate:
     __rmul__ = times
 
     def __abs__(self) -> "Estimate":
-        return self.apply(abs)
+        return largest([self, self.times(-1)]).apply(lambda x: np.maximum(x, 0))
 
     def __gt__(self, other: "Estimate | float") -> "Inequality":
         return Inequality.between(self, 1, other)
@@ -160,25 +182,64 @@ def average(parts: Sequence[Estimate]) -> Estimate:
 
 
 def largest(parts: Sequence[Estimate]) -> Estimate:
-    return combine(lambda *values: np.max(values, axis=0), parts, parts[0].unit)
+    """The largest of several noisy values is too large, and its resamples more so.
+
+    The lower half of the draws therefore comes from each part's bound under Bonferroni's
+    correction. The upper half needs none. The draws keep their ranks, and so stay paired.
+    """
+    plain = combine(lambda *values: np.max(values, axis=0), parts, parts[0].unit)
+    if plain.method == "exact" or not plain.defined:
+        return plain
+    levels = (stats.rankdata(np.nan_to_num(plain.draws), method="ordinal") - 0.5) / DRAWS
+    levels = np.where(levels < 0.5, levels / len(parts), levels)
+    ordered = (np.sort(part.draws[np.isfinite(part.draws)]) for part in parts)
+    bounds = [draws[(levels * len(draws)).astype(np.int64)] for draws in ordered]
+    return replace(plain, draws=np.max(bounds, axis=0))
 
 
 def smallest(parts: Sequence[Estimate]) -> Estimate:
-    return combine(lambda *values: np.min(values, axis=0), parts, parts[0].unit)
+    return largest([part.times(-1) for part in parts]).times(-1)
 
 
 def exact(value: float, unit: Unit = "count") -> Estimate:
     return Estimate(float(value), 0, unit, "exact", np.full(DRAWS, float(value)))
 
 
-@lru_cache(maxsize=8)
+def uniform_draws(purpose: int, rows: int) -> Floats:
+    """Rows of ``DRAWS`` numbers inside (0, 1), from raw bits, which NumPy keeps stable."""
+    raw = np.random.PCG64([purpose, DRAWS]).random_raw(rows * DRAWS).reshape(rows, DRAWS)
+    return ((raw >> np.uint64(12)) + 0.5) * 2.0**-52
+
+
+@cache
+def half_counts() -> Floats:
+    """Four rows of draws of half an observation, which is Jeffreys's prior for a cell of a table.
+
+    A resample never fills a cell that is empty in the sample. These stand for what was not seen.
+    """
+    return np.asarray(ndtri(uniform_draws(0, 4)) ** 2 / 2)
+
+
+def _resample(n: int) -> NDArray[np.uint8]:
+    bits, counts = np.random.PCG64(n), np.empty((n, DRAWS), dtype=np.uint8)
+    for start in range(0, DRAWS, BLOCK):
+        raw = bits.random_raw(BLOCK * n).reshape(BLOCK, n)
+        picks = (((raw >> np.uint64(32)) * np.uint64(n)) >> np.uint64(32)).view(np.int64)
+        counts[:, start : start + BLOCK] = np.array(
+            [np.bincount(row, minlength=n) for row in picks], np.uint8
+        ).T
+    return counts
+
+
+_small_resamples, _large_resamples = (
+    lru_cache(maxsize=16)(_resample),
+    lru_cache(maxsize=1)(_resample),
+)
+
+
 def _multiplicities(n: int) -> NDArray[np.uint8]:
     """How often each maze (rows) occurs in each resample (columns)."""
-    bits, counts = np.random.PCG64(n), np.empty((DRAWS, n), dtype=np.uint8)
-    for draw in range(DRAWS):  # from raw bits, which NumPy keeps stable across versions
-        picks = ((bits.random_raw(n) >> np.uint64(32)) * np.uint64(n)) >> np.uint64(32)
-        counts[draw] = np.bincount(picks.view(np.int64), minlength=n)
-    return np.ascontiguousarray(counts.T)
+    return _small_resamples(n) if n < LARGE_SAMPLE else _large_resamples(n)
 
 
 def of_sums(statistic: Callable[..., Any], columns: ArrayLike, n: int, unit: Unit) -> Estimate:
@@ -219,18 +280,50 @@ def rate(outcomes: ArrayLike, where: ArrayLike = True) -> Estimate:
 
 def count(outcomes: ArrayLike, where: ArrayLike = True) -> Estimate:
     share = mean(outcomes, "number", where)
-    return share.apply(lambda x: x * share.n, "count")
+    return replace(share.apply(lambda x: x * share.n, "count"), method="wilson")
 
 
 def phi(first: ArrayLike, second: ArrayLike, where: ArrayLike = True) -> Estimate:
     """The correlation of two binary outcomes. A tie counts as a coin that was not yet tossed."""
     x, y, used = np.broadcast_arrays(first, second, where)
 
-    def statistic(n: Floats, a: Floats, b: Floats, both: Floats) -> Any:
-        return (n * both - a * b) / np.sqrt(a * (n - a) * b * (n - b))
+    cells = np.stack([x * y, x * (1 - y), (1 - x) * y, (1 - x) * (1 - y)]) * used
 
-    columns = [used, x * used, y * used, x * y * used]
-    return of_sums(statistic, np.stack(columns), int(used.sum()), "correlation")
+    def statistic(*sums: Floats) -> Any:
+        resampled = np.ndim(sums[0]) > 0
+        both, only_x, only_y, neither = np.array(sums) + half_counts() if resampled else sums
+        margins = (both + only_x) * (only_y + neither) * (both + only_y) * (only_x + neither)
+        return (both * neither - only_x * only_y) / np.sqrt(margins)
+
+    return of_sums(statistic, cells, int(used.sum()), "correlation")
+
+
+def phi_within(outcomes: Floats, groups: ArrayLike) -> Estimate:
+    """``phi`` over all pairs of different mazes in one group, and not just one partner each.
+
+    Resampling would pair a maze with itself, so the interval comes from the jackknife.
+    Groups of fewer than three are left out.
+    """
+    _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    used = sizes[group] >= 3
+    x = outcomes * used
+    sums, squares = np.bincount(group, x), np.bincount(group, x * x)
+
+    def products(total: Any, of_squares: Any, size: Any) -> Any:
+        """The sum, over mazes, of an outcome times the mean of the others."""
+        return (total**2 - of_squares) / np.maximum(size - 1, 1)
+
+    def statistic(paired: Any, total: Any, of_squares: Any, size: Any) -> Any:
+        return (paired - products(total, of_squares, size)) / (total * (1 - total / size))
+
+    each, n = products(sums, squares, sizes), int(used.sum())
+    without = products(sums[group] - x, squares[group] - x * x, sizes[group] - 1) - each[group]
+    with np.errstate(all="ignore"):
+        value = statistic(each.sum(), sums.sum(), squares.sum(), np.float64(n))
+        left_out = statistic(each.sum() + without, sums.sum() - x, squares.sum() - x * x, n - 1)
+    if not (n and np.isfinite(left_out[used]).all()):
+        return exact(math.nan, "correlation")
+    return mean(value + (n - 1) * (left_out[used].mean() - left_out), "correlation", used)
 
 
 def auc_terms(scores: Floats, positive: NDArray[np.bool_]) -> Floats:

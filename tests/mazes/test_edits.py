@@ -68,7 +68,7 @@ def test_scrambling_replaces_just_the_edges_it_should(item, how, number, rng):
 
 @given(items, st.integers(1, 5))
 def test_truncation_keeps_the_target_only_within_reach(item, hops):
-    prompt = edits.kept(item, edits.slots_within(item, hops))
+    prompt = edits.only(item, edits.slots_within(item, hops))
     assert (prompt.target in adjacency(prompt.edges)) == (item.length <= hops)
     assert list(prompt.edges) == [edge for edge in item.edges if edge in prompt.edges]
 

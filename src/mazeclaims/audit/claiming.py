@@ -11,7 +11,7 @@ from mazeclaims.audit.results import Discrimination, Verdict
 
 __all__ = ["Discrimination", "Finding", "Verdict", "claim"]
 
-Controls = Literal["solvers", "probes"] | None
+Controls = Literal["solvers", "positions", "probes"] | None
 
 
 @dataclass(frozen=True)

@@ -41,10 +41,16 @@ SOLVERS: dict[Control, StandIn] = {
     Control("label-bound search", "rival", "labels"): _capped(reference.LabelBoundSearch()),
     **{Control(name, "rival", "depth"): _capped(s) for name, s in reference.LIMITED.items()},
     **{Control(name, "other"): _capped(s) for name, s in reference.GEOMETRIC.items()},
+    **{Control(name, "other"): _capped(s) for name, s in reference.TARGET_BLIND.items()},
     Control("uniform", "floor"): _capped(reference.Uniform()),
     Control("untrained", "floor"): lambda models, role: models.untrained(role).capped(
         CONTROL_ITEMS
     ),
+}
+
+# For edits of the list's length, which also move the question.
+POSITIONS = SOLVERS | {
+    Control("position-bound bfs", "null"): _in_full(reference.PositionBoundBFS())
 }
 
 

@@ -21,6 +21,7 @@ HASH_LENGTH = 16
 SHARED_CODE = ("mazeclaims.audit.measure.measure", "mazeclaims.audit.verdicts.judge")
 CONTROL_CODE = {
     "solvers": "mazeclaims.audit.controls.SOLVERS",
+    "positions": "mazeclaims.audit.controls.POSITIONS",
     "probes": "mazeclaims.audit.controls.PROBES",
 }
 

@@ -14,6 +14,7 @@ class Verdict(StrEnum):
     REPLICATED = "replicated"
     SAME_DIRECTION = "same direction"
     NOT_REPLICATED = "not replicated"
+    MISREAD = "result reproduces, interpretation fails"
     INCONCLUSIVE = "inconclusive"
     DEVIATION = "declared deviation"
     HOLDS = "holds"  # these two are for claims of our own
@@ -45,6 +46,7 @@ class Evidence:
     holds: float  # the p-value for the claim's direction, unadjusted
     fails: float  # and for its opposite
     close: bool  # whether every figure of the source is matched
+    doubt: str = ""  # the precondition that is missed, or why the direction is undecided
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class ControlRun:
 @dataclass(frozen=True)
 class Value:
     unit: Unit
-    mean: Record | None  # over seeds
+    mean: Record | None  # over seeds, with an interval over items and seeds
     seed_interval: tuple[float, ...] = ()  # a t interval over the seeds alone, if they differ
 
 
@@ -78,6 +80,8 @@ class Reading:
     seeds: tuple[Seed, ...]
     controls: dict[str, ControlRun]
     verdict: Verdict
+    evidence: Evidence | None = None  # of the mean over seeds; absent from format 1
+    cause: str = ""  # of the verdict "inconclusive"
 
     def __post_init__(self) -> None:
         if not self.values or not self.seeds:

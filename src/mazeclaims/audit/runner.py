@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from mazeclaims.audit.claiming import ClaimTest
-from mazeclaims.audit.controls import PROBES, SOLVERS
+from mazeclaims.audit.controls import POSITIONS, PROBES, SOLVERS
 from mazeclaims.audit.inputs import Fingerprints, installed_libraries
 from mazeclaims.audit.inventory import read_claims
 from mazeclaims.audit.ledger import default_ledger
@@ -17,6 +17,7 @@ from mazeclaims.audit.results import LeftOut, Reading, Result
 from mazeclaims.audit.roles import StandIn
 from mazeclaims.audit.summary import Control
 from mazeclaims.errors import InputError, NotApplicable
+from mazeclaims.experiments import memory
 from mazeclaims.models.opening import own_mazes
 from mazeclaims.schema import from_table, to_table
 from mazeclaims.storage import digest, write_atomically
@@ -64,6 +65,7 @@ class Runner:
         self.claims = read_claims(claims_folder)
         self.fingerprints = Fingerprints(claims_folder, suite, installed_libraries())
         self.reused: set[str] = set()  # the claims that were found in the cache
+        self._last_file = ""
         for role, models in suite.roles.items():
             kinds = {own_mazes(suite, model) for model in models}
             if len(kinds) > 1:
@@ -82,7 +84,7 @@ class Runner:
     def _controls(self, test: ClaimTest) -> dict[Control, StandIn]:
         if test.controls is None or not self.scope.controls:
             return {}
-        every = {"solvers": SOLVERS, "probes": PROBES}[test.controls]
+        every = {"solvers": SOLVERS, "positions": POSITIONS, "probes": PROBES}[test.controls]
         return {c: make for c, make in every.items() if self.suite.controls in ("all", c.name)}
 
     def _result(self, test: ClaimTest) -> Result:
@@ -93,6 +95,9 @@ class Runner:
         if result := path and _load(path):
             self.reused.add(test.name)
         else:
+            if (file := test.function.__code__.co_filename) != self._last_file:
+                memory.forget()  # claims of one file share their experiments, and others seldom
+                self._last_file = file
             controls = self._controls(test)
             result = measure(claim, test.function, controls, self.suite, self.scope, self.cache)
             if path:

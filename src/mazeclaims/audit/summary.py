@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mazeclaims import stats
-from mazeclaims.audit.finding import Finding, p_holds
+from mazeclaims.audit.finding import Condition, Finding, p_fails, p_holds
 from mazeclaims.audit.inventory import Bounds, Claim, Figure
+from mazeclaims.audit.pooling import over_items, pooled
 from mazeclaims.audit.results import (
     ControlRun,
     Discrimination,
@@ -24,6 +25,8 @@ from mazeclaims.stats import Estimate, Inequality
 
 DRIFT_MAZES = 3  # CPUs round differently, so a few argmaxes may flip
 DRIFT_SHARE = 0.1  # of the interval's half-width, for values that one maze moves unevenly
+DRIFT_OF_A_MEAN = 2  # times as much, since the ends of its interval follow the seeds' spread
+SEEDS_DOMINATE = 1.5  # times the width of the interval over items alone
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,11 @@ def _rounded(number: float) -> float:
     return round(number, 5) + 0.0  # adding zero turns -0.0 into 0.0
 
 
-def record(estimate: Estimate) -> Record | None:
+def record(estimate: Estimate, slack: float = 1) -> Record | None:
     if not estimate.defined:
         return None
     low, high = estimate.interval()
-    drift = max(DRIFT_MAZES * estimate.per_maze, DRIFT_SHARE * (high - low) / 2)
+    drift = slack * max(DRIFT_MAZES * estimate.per_maze, DRIFT_SHARE * (high - low) / 2)
     value, low, high, drift = map(_rounded, (estimate.value, low, high, drift))
     return Record(value, low, high, estimate.n, drift)
 
@@ -65,7 +68,49 @@ def _is_close(estimate: Estimate, figure: Figure, tolerance: float) -> bool:
     )
 
 
-def _evidence(claim: Claim, finding: Finding) -> Evidence | None:
+def _unmet(finding: Finding) -> str:
+    """The first precondition that is missed; empty if there is none."""
+    for each in finding.gate:
+        if isinstance(each, Precondition):
+            if p_holds(each.check()) >= ALPHA:
+                return f"needs {each.need}"
+        elif p_holds(each) >= ALPHA:
+            return "misses a precondition"
+    return ""
+
+
+def _half_width(estimate: Estimate) -> float:
+    low, high = estimate.interval()
+    return (high - low) / 2
+
+
+def _is_decided(condition: Condition) -> bool:
+    return min(p_holds(condition), p_fails(condition)) < ALPHA
+
+
+def _doubt(claim: Claim, seeds: Sequence[Finding], mean: Finding) -> str:
+    """Why the inequality that is furthest from being established is not."""
+    if min(mean.p_holds, mean.p_fails) < ALPHA:
+        return ""
+    place = max(range(len(mean.direction)), key=lambda place: p_holds(mean.direction[place]))
+    weakest, by_items = mean.direction[place], pooled(seeds, over_items).direction[place]
+    if not isinstance(seeds[0].direction[place], Inequality):
+        return "the seeds differ"
+    assert isinstance(weakest, Inequality) and isinstance(by_items, Inequality)
+    if not weakest.quantity.defined:
+        return "a value is undefined, as a measure of errors is without errors"
+    if weakest.p_fails < ALPHA:
+        return "one of several conditions fails, but not once their number is allowed for"
+    with_seeds, without = _half_width(weakest.quantity), _half_width(by_items.quantity)
+    if _is_decided(by_items) or with_seeds > SEEDS_DOMINATE * without:
+        return "the seeds differ"
+    if without <= claim.tolerance(weakest.quantity.unit) / 2:
+        return "the value lies at the threshold"
+    return "too few items"
+
+
+def _evidence(claim: Claim, seeds: Sequence[Finding], finding: Finding) -> Evidence | None:
+    """Of ``finding``, which is the mean of these seeds."""
     if not finding.direction:
         return None
     ours = finding.values
@@ -73,12 +118,13 @@ def _evidence(claim: Claim, finding: Finding) -> Evidence | None:
         key in ours and _is_close(ours[key], figure, claim.tolerance(ours[key].unit))
         for key, figure in claim.figures.items()
     ]
-    gate = [each.check() if isinstance(each, Precondition) else each for each in finding.gate]
+    unmet = _unmet(finding)
     return Evidence(
-        gate=all(p_holds(condition) < ALPHA for condition in gate),
+        gate=not unmet,
         holds=_rounded(finding.p_holds),
         fails=_rounded(finding.p_fails),
         close=bool(close) and all(close),
+        doubt=unmet or _doubt(claim, seeds, finding),
     )
 
 
@@ -125,12 +171,12 @@ def _discrimination(
     return verdict, tuple(sorted(isolates))
 
 
-def _value(estimates: Sequence[Estimate]) -> Value:
-    """The mean over seeds. Its interval is over mazes; ``seed_interval`` is over seeds."""
-    mean, values = record(stats.average(estimates)), [estimate.value for estimate in estimates]
-    if mean is None or len(set(values)) == 1:
-        return Value(estimates[0].unit, mean)
-    return Value(estimates[0].unit, mean, tuple(map(_rounded, stats.t_interval(values))))
+def _value(mean: Estimate, seeds: Sequence[Estimate]) -> Value:
+    values = [seed.value for seed in seeds]
+    if not mean.defined or len(set(values)) == 1:
+        return Value(mean.unit, record(mean))
+    over_seeds = tuple(map(_rounded, stats.t_interval(values)))
+    return Value(mean.unit, record(mean, DRIFT_OF_A_MEAN), over_seeds)
 
 
 def summarise(
@@ -139,12 +185,14 @@ def summarise(
     """The verdicts are left for ``judge``."""
     discrimination, isolates = _discrimination(claim, controls)
     runs = {c.name: ControlRun(_outcome(f), _records(f)) for c, f in controls.items()}
+    mean = pooled(seeds)
     return Reading(
         discrimination=discrimination,
         isolates=isolates,
         vacuous=any(c.kind == "floor" and runs[c.name].outcome == "satisfies" for c in controls),
-        values={key: _value([seed.values[key] for seed in seeds]) for key in seeds[0].values},
-        seeds=tuple(Seed(_evidence(claim, s), _records(s), Verdict.UNTESTED) for s in seeds),
+        values={k: _value(v, [seed.values[k] for seed in seeds]) for k, v in mean.values.items()},
+        seeds=tuple(Seed(_evidence(claim, [s], s), _records(s), Verdict.UNTESTED) for s in seeds),
         controls=runs,
         verdict=Verdict.UNTESTED,
+        evidence=_evidence(claim, seeds, mean),
     )

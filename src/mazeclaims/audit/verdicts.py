@@ -9,6 +9,9 @@ from mazeclaims.audit.results import Evidence, Reading, Result, Verdict
 ALPHA = 0.025  # for each one-sided test of a direction
 ALPHA_TOLERANCE = 0.05  # for the two one-sided tests around the source's figure
 NO_EVIDENCE = Evidence(gate=True, holds=1, fails=1, close=False)
+LITERAL = "literal"  # the reading that tests the source's result, where the claim interprets it
+REPRODUCED = Verdict.REPLICATED, Verdict.SAME_DIRECTION
+BY_HOLM = "undecided once the eight primary claims are allowed for"
 
 
 def holm(p: float, others: Sequence[float]) -> float:
@@ -35,7 +38,7 @@ def _verdict(claim: Claim, evidence: Evidence | None, family: Sequence[Evidence]
 
 
 def across_seeds(verdicts: Sequence[Verdict]) -> Verdict:
-    """The strongest verdict that every seed reaches."""
+    """The strongest verdict that every seed reaches: the rule before seeds were pooled."""
     if len(set(verdicts)) == 1:
         return verdicts[0]
     if set(verdicts) == {Verdict.REPLICATED, Verdict.SAME_DIRECTION}:
@@ -55,8 +58,19 @@ def _judged(claim: Claim, reading: Reading, family: Sequence[Reading | None]) ->
     for number, seed in enumerate(reading.seeds):
         others = [_seed_evidence(other, number) for other in family]
         seeds.append(replace(seed, verdict=_verdict(claim, seed.evidence, others)))
-    verdict = across_seeds([seed.verdict for seed in seeds])
-    return replace(reading, seeds=tuple(seeds), verdict=verdict)
+    means = [(other and other.evidence) or NO_EVIDENCE for other in family]
+    verdict, cause = _verdict(claim, reading.evidence, means), ""
+    if reading.evidence and verdict == Verdict.INCONCLUSIVE:
+        cause = reading.evidence.doubt or BY_HOLM
+    elif reading.evidence is None:  # descriptive, or recorded in format 1
+        verdict = across_seeds([seed.verdict for seed in seeds])
+    return replace(reading, seeds=tuple(seeds), verdict=verdict, cause=cause)
+
+
+def changed_by_pooling(result: Result) -> bool:
+    """Whether the rule that every seed must agree would give the claim another verdict."""
+    pooled = Verdict.NOT_REPLICATED if result.verdict == Verdict.MISREAD else result.verdict
+    return pooled != across_seeds([seed.verdict for seed in result.primary.seeds])
 
 
 def judge(
@@ -69,7 +83,10 @@ def judge(
         name: _judged(claim, reading, family if claim.primary and reading is result.primary else [])
         for name, reading in result.readings.items()
     }
-    first = next(iter(readings.values()))
+    name, first = next(iter(readings.items()))
+    reproduced = LITERAL in readings and readings[LITERAL].verdict in REPRODUCED
+    if reproduced and first.verdict == Verdict.NOT_REPLICATED:
+        readings[name] = first = replace(first, verdict=Verdict.MISREAD)
     return replace(
         result, readings=readings, verdict=first.verdict, discrimination=first.discrimination
     )

@@ -1,13 +1,13 @@
 """Do simple cues predict when the solver is right? Each is the true branch less the dead."""
 
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 
 from mazeclaims import stats
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import Choices, junction
+from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.lattice import manhattan
@@ -44,7 +44,7 @@ def cued(subject: Subject) -> Choices:
     return junction(subject, stimuli.ERRORS)
 
 
-@cache
+@remembered
 def cue_auc(subject: Subject, cue: Callable[[Junction], float]) -> Estimate:
     """How well the cue separates right choices from wrong ones. Ties are left out."""
     choices = cued(subject)

@@ -1,12 +1,13 @@
 """Does the solver follow another maze's list, and what does it do with none?"""
 
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import Choices, Edited, edit_experiment
-from mazeclaims.mazes.edits import with_list
+from mazeclaims.mazes.edits import in_place, with_list
 from mazeclaims.mazes.rng import Bools
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.search import adjacency
@@ -33,7 +34,10 @@ def both_legal(choices: Choices) -> Bools:
 
 
 @edit_experiment
-def no_list(mazes: Mazes, number: int, *, padded: bool = False) -> Edited:
-    """Deleting the edges shifts every later position; padding tokens keep them in place."""
+def no_list(mazes: Mazes, number: int, how: Literal["deleted", "padded", "kept"]) -> Edited:
+    """Deleting the edges moves the question. Padding tokens, or empty slots, keep it in place."""
     items = stimuli.first(mazes, number)
-    return items, [with_list(item, [None] * len(item.edges) if padded else []) for item in items]
+    if how == "padded":
+        return items, [with_list(item, [None] * len(item.edges)) for item in items]
+    empty = [with_list(item, []) for item in items]
+    return items, list(map(in_place, items, empty)) if how == "kept" else empty

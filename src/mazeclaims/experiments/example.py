@@ -29,8 +29,8 @@ def example() -> tuple[Junction, dict[str, Prompt]]:
         if pair and spared and broken:
             return item, {
                 "unedited": item.prompt,
-                "truncated": edits.kept(item, edits.slots_within(item, 2)),
-                "cut_off": edits.kept(item, set(range(len(item.edges))) - {item.chain_slots()[-1]}),
+                "truncated": edits.only(item, edits.slots_within(item, 2)),
+                "cut_off": edits.only(item, set(range(len(item.edges))) - {item.chain_slots()[-1]}),
                 "spared": spared,
                 "broken": broken,
                 "swap_chain": edits.swapped(item, "chain"),

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from mazeclaims import stats
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.inversion import is_inverted
 from mazeclaims.experiments.junction import choose
+from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.rng import Floats
@@ -20,6 +20,7 @@ from mazeclaims.stats import Estimate
 CANDIDATES = {
     **reference.LIMITED,
     **reference.GEOMETRIC,
+    **reference.TARGET_BLIND,
     "label-bound search": reference.LabelBoundSearch(),
 }
 PLANTED_SHARE = 0.2
@@ -31,7 +32,7 @@ def _validation(subject: Subject) -> Subject:
     return replace(subject, mazes=replace(subject.mazes, split="validation", seed=0))
 
 
-@cache
+@remembered
 def _items(mazes: Mazes, number: int) -> list[Junction]:
     """Where the candidates disagree: long chains, and short ones with a misleading dead branch."""
     pool = stimuli.first(mazes, 10 * number)
@@ -39,7 +40,7 @@ def _items(mazes: Mazes, number: int) -> list[Junction]:
     return stimuli.long_chains(mazes, number) + short[: number // 10]
 
 
-@cache
+@remembered
 def _correct(subject: Subject) -> Floats:
     return choose(subject, _items(subject.mazes, subject.sample(stimuli.PRIMARY))).correct
 
@@ -78,7 +79,7 @@ def best_fit(subject: Subject, correct: Floats) -> str:
     return max(CANDIDATES, key=likelihood)
 
 
-@cache
+@remembered
 def gains(subject: Subject) -> dict[str, Estimate]:
     """The share of held-out log loss that a candidate saves over exact search with lapses.
 

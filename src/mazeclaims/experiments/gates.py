@@ -7,7 +7,7 @@ from mazeclaims.experiments.generation import SAMPLED_MAZES, solve_rate, steps
 from mazeclaims.experiments.junction import Choices
 from mazeclaims.experiments.pair import Pairs
 from mazeclaims.experiments.subject import Subject
-from mazeclaims.stats import Inequality
+from mazeclaims.stats import Estimate, Inequality
 
 
 @dataclass(frozen=True)
@@ -42,3 +42,8 @@ def errs_enough(subject: Subject, pairs: Pairs) -> list[Precondition]:
     """For a correlation of errors."""
     errs = Precondition("30 errors on each side", lambda: round(pairs.fewest_errors().value) >= 30)
     return [_walks_legally(subject), errs]
+
+
+def below_ceiling(reach: Estimate, ceiling: float) -> list[Precondition]:
+    """A gain in reach cannot show where the weakest model already solves the longest chains."""
+    return [Precondition("a reach below the longest chains", lambda: reach.value < ceiling)]

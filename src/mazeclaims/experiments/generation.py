@@ -71,6 +71,7 @@ def classify_steps(prompt: Prompt, rollout: Rollout) -> Counter[str]:
 class Steps:
     illegal: Estimate
     by_fault: dict[str, Estimate]
+    on_path: Estimate  # the share of rollouts that are the true path
 
 
 @cache
@@ -83,7 +84,8 @@ def steps(subject: Subject, temperature: float) -> Steps:
     total = np.array([counts.total() for counts in kinds])
     faults = {fault: np.array([counts[fault] for counts in kinds]) for fault in FAULTS}
     by_fault = {fault: stats.ratio(counts, total) for fault, counts in faults.items()}
-    return Steps(stats.ratio(sum(faults.values()), total), by_fault)
+    on_path = [r.path == prompt.path for r, prompt in zip(rollouts, solved, strict=True)]
+    return Steps(stats.ratio(sum(faults.values()), total), by_fault, stats.rate(on_path))
 
 
 def sweep_changes(subject: Subject) -> list[Estimate]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Literal
 
 import numpy as np
 from scipy.special import entr
 
 from mazeclaims import stats
+from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.lattice import Cell, cells, grid_neighbours, manhattan
 from mazeclaims.mazes.maze import Prompt
@@ -39,7 +39,7 @@ class Point:
     jump: Cell
 
 
-@cache
+@remembered
 def points(mazes: Mazes, number: int) -> list[Point]:
     """Up to five places a maze that offer every kind of move."""
     rng, found = mazes.stream("inject"), []
@@ -97,7 +97,7 @@ def _forced(subject: Subject, move: Move) -> tuple[list[Point], list[Prompt]]:
     return places, [point.prompt.then(cell) for point, cell in zip(places, forced, strict=True)]
 
 
-@cache
+@remembered
 def inject(subject: Subject, move: Move) -> Injected:
     places, prompts = _forced(subject, move)
     log_probs = subject.solver.log_probs(prompts)
@@ -123,6 +123,18 @@ def inject(subject: Subject, move: Move) -> Injected:
     )
 
 
+def kinds_forced(subject: Subject) -> list[set[str]]:
+    """For each of the ``MOVES``, what the cells that were forced turn out to be."""
+
+    def kind(point: Point, prompt: Prompt) -> str:
+        here, there = prompt.path[-2:]
+        if there in point.graph[here]:
+            return "common" if there == point.rest[0] else "surprising"
+        return "wall" if manhattan(here, there) == 1 else "jump"
+
+    return [set(map(kind, *_forced(subject, move))) for move in MOVES]
+
+
 def entropy(subject: Subject, move: Move) -> Estimate:
     result = inject(subject, move)
     return result.mean(result.entropy, "nats")
@@ -132,7 +144,7 @@ def delta(subject: Subject) -> Estimate:
     return entropy(subject, "wall") - entropy(subject, "surprising")
 
 
-@cache
+@remembered
 def _rejoins(subject: Subject, move: Move) -> Floats:
     places, prompts = _forced(subject, move)
     rng = subject.mazes.stream("continuation", move)

@@ -1,13 +1,13 @@
 """Is the solver misled when the dead branch looks like the way through?"""
 
-from functools import cache
 from itertools import islice
 
 from mazeclaims import stats
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import Choices, choose
+from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
-from mazeclaims.mazes.edits import with_dead_cycles, with_list
+from mazeclaims.mazes.edits import in_place, with_dead_cycles, with_list
 from mazeclaims.mazes.junctions import Junction, junctions
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.stats import Estimate
@@ -26,19 +26,30 @@ def is_inverted(item: Junction) -> bool:
     return item.length >= 3 and _larger_dead(item) and bushier and corridor
 
 
-@cache
+@remembered
 def _items(mazes: Mazes, number: int) -> list[Junction]:
     return stimuli.first(mazes, number, is_inverted)
 
 
-@cache
+@remembered
 def inverted(subject: Subject, *, cyclic: bool) -> Choices:
     items, rng = _items(subject.mazes, subject.sample(stimuli.RARE)), subject.mazes.stream("cycles")
     prompts = [with_dead_cycles(item, CYCLES, rng) for item in items] if cyclic else None
     return choose(subject, items, prompts)
 
 
-@cache
+@remembered
+def cyclic_in_place(subject: Subject) -> Choices:
+    """The cyclic lists, with the maze's own tokens at their trained positions."""
+    cyclic = inverted(subject, cyclic=True)
+    prompts = [
+        in_place(item, shown) if used else None
+        for item, shown, used in zip(cyclic.items, cyclic.shown, cyclic.used, strict=True)
+    ]
+    return choose(subject, cyclic.items, prompts)
+
+
+@remembered
 def lengthened(subject: Subject) -> Choices:
     """The cyclic lists, with each added edge replaced by a repeat of one in the dead branch.
 
@@ -53,7 +64,7 @@ def lengthened(subject: Subject) -> Choices:
     return choose(subject, cyclic.items, prompts)
 
 
-@cache
+@remembered
 def matched_baseline(subject: Subject) -> Choices:
     """Ordinary junctions with the same chain lengths as the inverted ones."""
     items = _items(subject.mazes, subject.sample(stimuli.RARE))

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, Concatenate, ParamSpec, cast
 
 import numpy as np
 from scipy.special import entr
 
 from mazeclaims import stats
+from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments import stimuli
+from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.maze import Prompt
@@ -77,6 +79,8 @@ def choose(
     prompts = [item.prompt for item in items] if edited is None else edited
     shown = [prompt or item.prompt for item, prompt in zip(items, prompts, strict=True)]
     used = np.array([prompt is not None for prompt in prompts])
+    if any(prompt.slots for prompt in shown) and not getattr(subject.solver, "reads_slots", False):
+        raise NotApplicable("needs a model whose tokens can be given positions")
     return score(items, subject.solver.log_probs(shown), shown, used)
 
 
@@ -109,9 +113,9 @@ def edit_experiment(
 
     The prompts are made once for all subjects, and each subject's choices are remembered.
     """
-    made: Callable[..., Edited] = cache(make)
+    made: Callable[..., Edited] = remembered(make)
 
-    @cache
+    @remembered
     def run(subject: Subject, /, *args: Any, **kwargs: Any) -> Choices:
         number = subject.sample(stimuli.PRIMARY)
         return choose(subject, *made(subject.mazes, number, *args, **kwargs))
@@ -119,7 +123,7 @@ def edit_experiment(
     return cast("Callable[..., Choices]", run)
 
 
-@cache
+@remembered
 def junction(subject: Subject, number: int = stimuli.PRIMARY, min_length: int = 2) -> Choices:
     """Unedited junctions with chains of at least ``min_length`` edges."""
     return choose(subject, stimuli.long_chains(subject.mazes, subject.sample(number), min_length))

@@ -1,13 +1,13 @@
 """Where and when does the network read the chain? Patches and hides parts of the list."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 
 import numpy as np
 
 from mazeclaims import stats
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import Choices, score
+from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.minimal import minimal_pairs
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import Junction
@@ -37,7 +37,7 @@ def _intact(subject: Subject, items: Sequence[Junction]) -> Choices:
     return _blinded(subject, items, _mask(subject, [None] * len(items)))
 
 
-@cache
+@remembered
 def patch_shares(subject: Subject) -> dict[str, Estimate]:
     """How much of a minimal pair's change in margin reaches the question by each route.
 
@@ -60,7 +60,7 @@ def patch_shares(subject: Subject) -> dict[str, Estimate]:
     return {name: stats.ratio(change, whole) for name, change in zip(masks, moved, strict=True)}
 
 
-@cache
+@remembered
 def isolation(subject: Subject) -> dict[str, Estimate]:
     """Accuracy on long chains, with and without attention between list entries."""
     items = stimuli.long_chains(subject.mazes, subject.sample(stimuli.RARE))
@@ -72,7 +72,7 @@ def _slots_inside(item: Junction, inside: Callable[[set[tuple[int, int]]], bool]
     return [slot for slot, edge in enumerate(item.edges) if inside(set(edge))]
 
 
-@cache
+@remembered
 def hidden_edges(subject: Subject) -> dict[str, Estimate]:
     """The fall in margin when one edge of a kind is hidden from the question at every layer."""
 
@@ -94,7 +94,7 @@ def hidden_edges(subject: Subject) -> dict[str, Estimate]:
     return falls
 
 
-@cache
+@remembered
 def reading_layers(subject: Subject) -> dict[str, Estimate]:
     """The mean layer at which each chain edge is read, and how much hiding it costs.
 

@@ -1,7 +1,7 @@
 """Two valid mazes that differ in an edge or two and have opposite answers. Are both solved?"""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -10,6 +10,7 @@ from mazeclaims import stats
 from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import Choices, choose
+from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.edits import Rewired, crossed, rewired
 from mazeclaims.mazes.junctions import Junction
@@ -19,7 +20,7 @@ from mazeclaims.mazes.samples import Mazes
 from mazeclaims.stats import Estimate
 
 
-@cache
+@remembered
 def minimal_pairs(mazes: Mazes, number: int, far: bool) -> list[Rewired]:
     rng = mazes.stream("minimal")
     found = filter(None, (rewired(item, rng) for item in stimuli.natural(mazes)))
@@ -70,14 +71,14 @@ class Minimal:
         return {f"{name}_{level}": self.both_right(clipped == level) for level in levels}
 
 
-@cache
+@remembered
 def minimal(subject: Subject, *, far: bool = False) -> Minimal:
     """``far`` keeps the pairs whose moved edge touches neither the fork's cells nor the target."""
     number = subject.sample(stimuli.RARE if far else stimuli.PRIMARY)
     return Minimal(subject, minimal_pairs(subject.mazes, number, far))
 
 
-@cache
+@remembered
 def crossed_pairs(mazes: Mazes, number: int) -> list[tuple[Junction, Prompt]]:
     """Up to ``number``: few Prim mazes have room for the edit."""
     rng, drawn = mazes.stream("crossed"), islice(stimuli.natural(mazes), stimuli.SEARCHED)

@@ -1,7 +1,6 @@
 """Does success on one version of a junction predict success on another?"""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from mazeclaims import stats
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import Edited, choose, edit_experiment, junction
+from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.edits import filler_reshuffled, reshuffled, turned
 from mazeclaims.mazes.junctions import Junction
@@ -54,16 +54,19 @@ class Pairs:
 
     def fewest_errors(self) -> Estimate:
         """On whichever side has fewer."""
-        sides = (stats.count(1 - side, self.used) for side in (self.a, self.b))
-        return min(sides, key=lambda errors: errors.value)
+        return stats.smallest([stats.count(1 - side, self.used) for side in (self.a, self.b)])
 
 
-@cache
+def _loose_kind(item: Junction) -> tuple[int, int]:
+    return item.length, item.dead.depth
+
+
+@remembered
 def _second_halves(mazes: Mazes, number: int, pairing: Pairing) -> list[Junction | None]:
     items, rng = stimuli.first(mazes, number), mazes.stream("pair", pairing)
     if pairing == "loose":
         pool = stimuli.first(mazes, 3 * number)[number:]
-        return stimuli.partners(items, pool, lambda item: (item.length, item.dead.depth))
+        return stimuli.partners(items, pool, _loose_kind)
 
     def version(item: Junction) -> Junction:
         if pairing != "order":
@@ -73,12 +76,20 @@ def _second_halves(mazes: Mazes, number: int, pairing: Pairing) -> list[Junction
     return list(map(version, items))
 
 
-@cache
+@remembered
 def pair(subject: Subject, pairing: Pairing) -> Pairs:
     a = junction(subject, stimuli.ERRORS)
     halves = _second_halves(subject.mazes, len(a.items), pairing)
     b = choose(subject, [half or item for half, item in zip(halves, a.items, strict=True)])
     return Pairs(a.correct, b.correct, np.array([half is not None for half in halves]))
+
+
+def loose_phi(subject: Subject) -> Estimate:
+    """Over every loose pair among the junctions. One partner each would leave few errors paired."""
+    choices = junction(subject, stimuli.ERRORS)
+    kinds: dict[tuple[int, int], int] = {}
+    groups = [kinds.setdefault(_loose_kind(item), len(kinds)) for item in choices.items]
+    return stats.phi_within(1 - choices.correct, groups)
 
 
 @edit_experiment

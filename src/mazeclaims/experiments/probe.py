@@ -1,7 +1,7 @@
 """Can walls be read linearly from activations, and does one model's reader work on another?"""
 
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 from mazeclaims import stats
 from mazeclaims.errors import NotApplicable
+from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Bools, Floats
@@ -25,7 +26,7 @@ SITES: dict[Site, int] = {"path_start": PATH_START, "separators": SEPARATOR}
 Alignment = Literal["raw", "centred", "procrustes", "ridge"]
 
 
-@cache
+@remembered
 def _stimuli(mazes: Mazes, fit: int, test: int) -> tuple[list[Prompt], Bools]:
     """The fitting mazes, then the test mazes, with their passages.
 
@@ -45,7 +46,7 @@ def stimuli(subject: Subject) -> tuple[list[Prompt], Bools]:
     return _stimuli(mazes, subject.sample(FIT), subject.sample(TEST))
 
 
-@lru_cache(maxsize=24)
+@partial(remembered, most=16)
 def _residuals(subject: Subject, layers: int) -> Floats:
     read = subject.probeable().residuals
     return read(stimuli(subject)[0], list(SITES.values()), layers).astype(np.float32)
@@ -69,7 +70,7 @@ def _fit_edge(features: Floats, is_open: Bools) -> Floats:
     return np.append(fit.coef_, fit.intercept_)
 
 
-@cache
+@remembered
 def _probes(subject: Subject, layer: int, site: Site) -> tuple[Floats, Floats]:
     """Weights (width, edge) and intercepts of one probe an edge."""
     fit = subject.sample(FIT)
@@ -129,7 +130,8 @@ class Readout:
         """Pearson's r, over edges, of base rate with accuracy above guessing.
 
         Sampling noise in each edge's gain pulls r towards zero, and resampling does so again.
-        Reflecting the draws about the value (the basic bootstrap) undoes that.
+        Reflecting the draws about the value (the basic bootstrap) undoes that, and the middle
+        one is the corrected value.
         """
         mazes = len(self.labels)
 
@@ -139,7 +141,8 @@ class Readout:
             return (x * y).sum(axis=0) / np.sqrt((x * x).sum(axis=0) * (y * y).sum(axis=0))
 
         r = stats.of_sums(statistic, np.vstack([self.labels.T, self.right.T]), mazes, "correlation")
-        return replace(r, draws=np.clip(2 * r.value - r.draws, -1, 1))
+        draws = np.clip(2 * r.value - r.draws, -1, 1)
+        return replace(r, value=float(np.median(draws)), draws=draws)
 
 
 def readout(

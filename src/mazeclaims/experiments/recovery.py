@@ -1,7 +1,6 @@
 """After a wrong turn, does the solver go back, and do its activations show that it should?"""
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -12,6 +11,7 @@ from mazeclaims import stats
 from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.confound import is_balanced
+from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.samples import Mazes
@@ -22,7 +22,7 @@ from mazeclaims.stats import Estimate
 ITEMS = 500
 
 
-@cache
+@remembered
 def _turns(mazes: Mazes, number: int) -> list[Prompt]:
     """Each junction's wrong turn, then its right one. Neither leads into a dead end at once."""
     items = stimuli.first(mazes, number, is_balanced)

@@ -1,15 +1,14 @@
 """What happens when the labels of the two branches are exchanged in part of the list?"""
 
-from functools import cache
-
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import Edited, edit_experiment
+from mazeclaims.experiments.memory import remembered
 from mazeclaims.mazes.edits import Swap, swap_fits_grid, swapped
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.samples import Mazes
 
 
-@cache
+@remembered
 def _items(mazes: Mazes, number: int, strict: bool) -> list[Junction]:
     where: Swap = "all" if strict else "chain"
     return stimuli.first(mazes, number, lambda junction: swap_fits_grid(junction, where))

@@ -1,6 +1,5 @@
 """Does renaming the cells disturb a choice more than reordering the list already does?"""
 
-from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from mazeclaims import stats
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import Choices, Edited, choose, edit_experiment, junction
+from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.edits import permuted, reshuffled, turned
 from mazeclaims.mazes.lattice import SYMMETRIES
@@ -63,11 +63,12 @@ def label_share(subject: Subject) -> Estimate:
     return stats.ratio(both**2 - order**2, 2 * np.square(margin - margin.mean()))
 
 
-@cache
-def variance_shares(subject: Subject) -> dict[str, Estimate]:
+@remembered
+def variance_shares(subject: Subject, symmetries: int = SYMMETRIES) -> dict[str, Estimate]:
     """The variance of the logit margin over all symmetries by eight orders, split by its source.
 
-    These are the components of a two-way random-effects analysis within each maze.
+    These are the components of a two-way random-effects analysis within each maze. With
+    two symmetries, they are the identity and the transposition.
     """
     items = stimuli.first(subject.mazes, subject.sample(DESIGN_ITEMS))
     rng = subject.mazes.stream("symmetry design")
@@ -75,7 +76,7 @@ def variance_shares(subject: Subject) -> dict[str, Estimate]:
     margins = np.array(
         [
             [choose(subject, [turned(item, index) for item in order]).margin for order in orders]
-            for index in range(SYMMETRIES)
+            for index in range(symmetries)
         ]
     )
     means, by_label, by_order = (
@@ -84,10 +85,10 @@ def variance_shares(subject: Subject) -> dict[str, Estimate]:
         margins.mean(axis=0),
     )
     rest = margins - by_label[:, None] - by_order + means
-    interaction = np.square(rest).sum(axis=(0, 1)) / ((SYMMETRIES - 1) * (ORDERS - 1))
+    interaction = np.square(rest).sum(axis=(0, 1)) / ((symmetries - 1) * (ORDERS - 1))
     labels = by_label.var(axis=0, ddof=1) - interaction / ORDERS
-    order = by_order.var(axis=0, ddof=1) - interaction / SYMMETRIES
-    noise = labels / SYMMETRIES + order / ORDERS + interaction / (SYMMETRIES * ORDERS)
+    order = by_order.var(axis=0, ddof=1) - interaction / symmetries
+    noise = labels / symmetries + order / ORDERS + interaction / (symmetries * ORDERS)
     parts: dict[str, Floats] = {"labels": labels, "order": order, "interaction": interaction}
     parts["maze"] = np.square(means - means.mean()) - noise
     return {name: stats.ratio(part, sum(parts.values())) for name, part in parts.items()}

@@ -20,7 +20,7 @@ from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Stream
 from mazeclaims.mazes.search import adjacency, distances
 
-Swap = Literal["none", "chain", "others", "all"]
+Swap = Literal["none", "chain", "onward", "others", "all"]
 Scramble = Literal["random", "preserve", "disrupt"]
 
 
@@ -82,12 +82,16 @@ def _renamed(junction: Junction, labels: dict[Cell, Cell]) -> Junction:
 
 
 def swapped(junction: Junction, where: Swap) -> Prompt:
-    """The labels of the two branches' first cells, exchanged in part of the list."""
+    """The labels of the two branches' first cells, exchanged in part of the list.
+
+    "onward" is the chain less its first edge, which leaves both moves from the junction legal.
+    """
     a, b = junction.true.first, junction.dead.first
-    swap, chain = {a: b, b: a}, junction.chain_slots()
-    on_chain, off_chain = where in ("chain", "all"), where in ("others", "all")
+    swap, chain, every = {a: b, b: a}, junction.chain_slots(), range(len(junction.edges))
+    others = [slot for slot in every if slot not in chain]
+    slots = {"none": [], "chain": chain, "onward": chain[1:], "others": others, "all": every}[where]
     edges = [
-        (swap.get(u, u), swap.get(v, v)) if (on_chain if slot in chain else off_chain) else (u, v)
+        (swap.get(u, u), swap.get(v, v)) if slot in slots else (u, v)
         for slot, (u, v) in enumerate(junction.edges)
     ]
     return with_list(junction, edges)
@@ -106,8 +110,20 @@ def slots_within(junction: Junction, hops: int) -> list[int]:
     return [slot for slot, (u, v) in enumerate(junction.edges) if max(away[u], away[v]) <= hops]
 
 
-def kept(junction: Junction, slots: Collection[int]) -> Prompt:
+def only(junction: Junction, slots: Collection[int]) -> Prompt:
     return with_list(junction, (e for slot, e in enumerate(junction.edges) if slot in slots))
+
+
+def in_place(junction: Junction, edited: Prompt) -> Prompt:
+    """A list with entries deleted or added, whose other tokens keep their trained positions.
+
+    An added entry shares the slot of the one before it.
+    """
+    slot_of = {edge: slot for slot, edge in enumerate(junction.prompt.edges)}
+    slots = [0]
+    for edge in edited.edges:
+        slots.append(slot_of.get(edge, slots[-1]))
+    return replace(edited, slots=(*slots[1:], len(slot_of)))
 
 
 def refilled(junction: Junction, slots: Collection[int], donors: Iterator[Prompt]) -> Prompt:

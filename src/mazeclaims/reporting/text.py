@@ -1,6 +1,7 @@
 """Numbers and verdicts as text, for the terminal, the paper, the README and reports alike."""
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mazeclaims.audit.inventory import Bounds, Claim, Figure
@@ -9,6 +10,7 @@ from mazeclaims.audit.results import Reading, Record, Result
 
 DIGITS = {"percent": 1, "points": 1, "count": 0, "number": 2}
 SUFFIX = {"percent": "%", "points": " points", "nats": " nats", "bits": " bits"}
+NO_SKILL = "a model with no skill passes"
 UNDEFINED = "undefined"
 
 
@@ -42,13 +44,19 @@ def figure(printed: Figure | None, unit: str = "") -> str:
     return f"{printed.min} to {printed.max}{suffix}"
 
 
+def _with_notes(word: str, notes: Sequence[str]) -> str:
+    return f"{word} ({'; '.join(notes)})" if notes else str(word)
+
+
 def verdict(reading: Reading) -> str:
-    return f"{reading.verdict} (one seed)" if len(reading.seeds) == 1 else str(reading.verdict)
+    notes = [reading.cause] if reading.cause else []
+    notes += ["one seed"] if len(reading.seeds) == 1 else []
+    return _with_notes(reading.verdict, notes)
 
 
 def discrimination(reading: Reading) -> str:
-    notes = [*reading.isolates, "vacuous"] if reading.vacuous else reading.isolates
-    return f"{reading.discrimination} ({', '.join(notes)})" if notes else reading.discrimination
+    notes = [*reading.isolates, NO_SKILL] if reading.vacuous else reading.isolates
+    return _with_notes(reading.discrimination, notes)
 
 
 def verdicts(reading: Reading) -> str:

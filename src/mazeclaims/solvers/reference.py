@@ -36,6 +36,8 @@ def _route_lengths(away: dict[Cell, int], options: list[Cell]) -> list[float]:
 class Uniform(Solver):
     """A random legal move. The other solvers refine ``costs``."""
 
+    reads_slots = True  # and, but for one, makes nothing of them
+
     def options(self, prompt: Prompt, graph: Graph) -> list[Cell]:
         """Unvisited listed neighbours; failing that any listed ones; failing that the grid's."""
         listed = graph.get(prompt.path[-1]) or list(grid_neighbours(prompt.size, prompt.path[-1]))
@@ -144,6 +146,32 @@ class ClosestApproach(Uniform):
         return [min(manhattan(cell, prompt.target) for cell in cells) for cells in branches]
 
 
+@dataclass(frozen=True)
+class BiggerSubtree(Uniform):
+    """The branch with more cells, wherever the target is."""
+
+    def costs(self, prompt: Prompt, graph: Graph, options: list[Cell]) -> list[float]:
+        return [-len(distances(graph, first, avoid=prompt.path)) for first in options]
+
+
+@dataclass(frozen=True)
+class DeeperSubtree(Uniform):
+    """The branch that goes on for longer, wherever the target is."""
+
+    def costs(self, prompt: Prompt, graph: Graph, options: list[Cell]) -> list[float]:
+        return [-max(distances(graph, first, avoid=prompt.path).values()) for first in options]
+
+
+@dataclass(frozen=True)
+class PositionBoundBFS(BFS):
+    """Exact search that guesses unless the question stands where a whole tree's list puts it."""
+
+    def costs(self, prompt: Prompt, graph: Graph, options: list[Cell]) -> list[float]:
+        end = prompt.slots[-1] if prompt.slots else len(prompt.edges)
+        in_place = end == prompt.size**2 - 1
+        return super().costs(prompt, graph, options) if in_place else [0] * len(options)
+
+
 @cache
 def _edge_hash(edge: Edge) -> float:
     return _hash_to_unit([ID_OF[cell] for cell in undirected(edge)])
@@ -168,4 +196,8 @@ LIMITED: dict[str, Solver] = {
 GEOMETRIC: dict[str, Solver] = {
     "manhattan-greedy": ManhattanGreedy(),
     "closest approach": ClosestApproach(),
+}
+TARGET_BLIND: dict[str, Uniform] = {
+    "bigger subtree": BiggerSubtree(),
+    "deeper subtree": DeeperSubtree(),
 }

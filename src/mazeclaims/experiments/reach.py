@@ -1,0 +1,59 @@
+"""The two-target test: how far down a branch can the solver see its target?"""
+
+from collections.abc import Iterable
+from functools import cache
+from itertools import islice
+
+import numpy as np
+
+from mazeclaims import stats
+from mazeclaims.errors import NotApplicable
+from mazeclaims.experiments.junction import choose
+from mazeclaims.experiments.memory import remembered
+from mazeclaims.experiments.subject import Subject
+from mazeclaims.mazes.junctions import Junction
+from mazeclaims.mazes.rng import Floats
+from mazeclaims.mazes.samples import Mazes
+from mazeclaims.mazes.two_targets import two_targets
+from mazeclaims.stats import Estimate
+
+FORKS = 300  # for each length
+LENGTHS = range(2, 7)
+EQUIDISTANT_LENGTHS = range(3, 7)  # at two edges, no fork has such targets in both branches
+LONG = 5, 6
+SEARCHED = 100  # mazes, at most, for each fork that is wanted
+
+
+@cache
+def _junctions(mazes: Mazes, number: int, length: int, equidistant: bool) -> list[Junction]:
+    """Both twins of each fork, side by side."""
+    drawn = islice(two_targets(mazes, length, equidistant=equidistant), SEARCHED * number)
+    items = [twin for twins in islice(filter(None, drawn), number) for twin in twins]
+    if not items:
+        raise NotApplicable(f"none of these mazes has a fork with two targets {length} edges away")
+    return items
+
+
+@remembered
+def _outcomes(subject: Subject, length: int, equidistant: bool) -> Floats:
+    """For each fork, the share of its two targets that are answered rightly."""
+    items = _junctions(subject.mazes, subject.sample(FORKS), length, equidistant)
+    return np.asarray(choose(subject, items).correct.reshape(-1, 2).mean(axis=1))
+
+
+def two_target_accuracy(
+    subject: Subject, lengths: Iterable[int], *, equidistant: bool = False
+) -> Estimate:
+    """Over the forks of all these lengths. A rule that ignores the target scores exactly 50%."""
+    return stats.rate(np.concatenate([_outcomes(subject, n, equidistant) for n in lengths]))
+
+
+def reach_curve(subject: Subject, *, equidistant: bool = False) -> dict[str, Estimate]:
+    """Accuracy with both targets 2, 3, ... edges from the fork.
+
+    With ``equidistant``, heading for the target scores exactly 50% too.
+    """
+    return {
+        f"length_{length}": two_target_accuracy(subject, [length], equidistant=equidistant)
+        for length in (EQUIDISTANT_LENGTHS if equidistant else LENGTHS)
+    }
