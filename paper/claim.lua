@@ -74,7 +74,7 @@ local function walkthrough()
 end
 
 local shortcodes = { ["claim-table"] = appendix, walkthrough = walkthrough }
-local kinds = { "claim", "source", "control", "seeds", "verdict", "replicates", "evidence", "given", "tally", "tallied" }
+local kinds = { "claim", "source", "control", "seeds", "interval", "verdict", "replicates", "evidence", "given", "tally", "tallied" }
 for _, kind in ipairs(kinds) do
   shortcodes[kind] = shortcode(kind)
 end

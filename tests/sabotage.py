@@ -64,7 +64,7 @@ def render_refuses(copy, pattern):
 
 
 def a_test_fails(copy, file, name):
-    return refusal(run(copy, "-m", "pytest", file, "-k", name), rf"FAILED \S*{name}")
+    return refusal(run(copy, "-m", "pytest", "-x", file, "-k", name), rf"FAILED \S*{name}")
 
 
 def replace_text(path, old, new):
@@ -177,6 +177,20 @@ def cache_that_outlives_an_upgrade_of_torch(copy):
 def training_on_every_split(copy):
     replace_text(copy / CODE / "training/trainer.py", 'data.batch, "train"', "data.batch, None")
     return a_test_fails(copy, "tests/training/test_run.py", "test_training_sees_training_mazes")
+
+
+@fault
+def measuring_on_training_mazes(copy):
+    replace_text(copy / CODE / "suites.py", '| None = "test"', '| None = "train"')
+    return a_test_fails(copy, "tests/audit/test_held_out.py", "test_a_model_is_shown_only_test")
+
+
+@fault
+def intervals_halved(copy):
+    old = "return min(float(low), self.value), max(float(high), self.value)"
+    new = "return (low + self.value) / 2, (high + self.value) / 2"
+    replace_text(copy / CODE / "stats.py", old, new)
+    return a_test_fails(copy, "tests/test_stats.py", "test_intervals_cover_the_truth")
 
 
 @fault

@@ -5,6 +5,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from mazeclaims import stats
+from mazeclaims.audit.pooling import over_items_and_seeds
 from mazeclaims.experiments.probe import Readout
 
 N = 200
@@ -77,14 +78,126 @@ def slope(rng):
     return stats.logistic_slope(x, 1.0 * (rng.random(N) < 1 / (1 + np.exp(0.5 * x - 1)))), -0.5
 
 
-@pytest.mark.parametrize("simulate", [clustered_ratio, subset_rate, correlated_pairs, auc, slope])
-def test_intervals_cover_the_truth_95_times_in_100(rng, simulate):
-    covered = 0
-    for _ in range(400):
+def counted(rng):
+    return stats.count(rng.random(N) < 0.05), 0.05 * N
+
+
+def paired_difference(rng):
+    a = rng.random(N) < 0.6
+    return stats.rate(a | (rng.random(N) < 0.5)) - stats.rate(a), 20
+
+
+def all_pairs_in_groups(rng):
+    groups = rng.integers(2, size=N)
+    return stats.phi_within(1.0 * (rng.random(N) < 0.2 + 0.5 * groups), groups), 0.0625 / 0.2475
+
+
+def seeds_that_differ(rng):
+    hardness = rng.normal(size=N)
+    seeds = [hardness + rng.normal(0, 0.3) + rng.normal(size=N) for _ in range(3)]
+    return over_items_and_seeds([stats.mean(seed, "nats") for seed in seeds]), 0
+
+
+def seeds_that_share_their_errors(rng):
+    hard = rng.random(N) < 0.3
+    return over_items_and_seeds([stats.rate(hard ^ (rng.random(N) < 0.02)) for _ in range(3)]), 30.8
+
+
+def rare_errors_over_seeds(rng):
+    return over_items_and_seeds([stats.rate(rng.random(N) < 0.004) for _ in range(3)]), 0.4
+
+
+def largest_of_equals(rng):
+    return stats.largest([stats.mean(rng.normal(size=N), "nats") for _ in range(4)]), 0
+
+
+def smallest_of_equals(rng):
+    return stats.smallest([stats.rate(rng.random(N) < 0.5) for _ in range(4)]), 50
+
+
+def size_of_a_small_effect(rng):
+    return abs(stats.mean(rng.normal(0.02, 1, size=N), "nats")), 0.02
+
+
+def rare_pairs_both_wrong(rng):
+    """Most samples have no pair with both wrong."""
+    shares = [0.003, 0.027, 0.027, 0.943]
+    cell = rng.choice(4, size=N, p=shares)
+    return stats.phi(1.0 * (cell < 2), 1.0 * (cell % 2 == 0)), (0.003 - 0.03**2) / (0.03 * 0.97)
+
+
+def coverage(rng, simulate, runs=400):
+    """Of the intervals, and of the same at half their width."""
+    covered = np.zeros(2)
+    for _ in range(runs):
         estimate, truth = simulate(rng)
+        if estimate.defined:
+            low, high = np.array(estimate.interval()) - estimate.value
+            assert low <= 0 <= high
+            covered += [share * low <= truth - estimate.value <= share * high for share in (1, 0.5)]
+        else:
+            runs -= 1
+    return covered / runs
+
+
+@pytest.mark.parametrize(
+    "simulate",
+    [
+        *(clustered_ratio, subset_rate, correlated_pairs, auc, slope, counted, paired_difference),
+        *(all_pairs_in_groups, seeds_that_differ),
+    ],
+)
+def test_intervals_cover_the_truth_95_times_in_100(rng, simulate):
+    whole, halved = coverage(rng, simulate)
+    assert halved < 0.915 <= whole <= 0.98
+
+
+@pytest.mark.parametrize(
+    "simulate",
+    [
+        *(seeds_that_share_their_errors, rare_pairs_both_wrong),
+        *(largest_of_equals, smallest_of_equals, size_of_a_small_effect),
+    ],
+)
+def test_cautious_intervals_cover_it_at_least_as_often(rng, simulate):
+    whole, halved = coverage(rng, simulate, runs=200)
+    assert halved < 0.93 <= whole
+
+
+def test_a_mean_over_seeds_allows_for_errors_too_rare_to_be_seen(rng):
+    assert coverage(rng, rare_errors_over_seeds, runs=200)[0] >= 0.95
+
+
+def test_if_only_the_seeds_vary_their_mean_gets_students_interval():
+    mean = over_items_and_seeds([stats.exact(value, "nats") for value in (1, 2, 6)])
+    assert mean.interval() == pytest.approx(stats.t_interval([1, 2, 6]), abs=0.4)
+
+
+def test_one_more_pair_with_both_wrong_lies_inside_the_interval():
+    a, b = np.ones((2, 10_000))
+    a[:50], b[50:100] = 0, 0
+    low, high = stats.phi(a, b).interval()
+    b[0] = 0
+    assert low < 0 < stats.phi(a, b).value < high
+
+
+def test_all_pairs_in_groups_is_phi_of_those_pairs(rng):
+    groups = np.arange(300) % 3
+    x = 1.0 * (rng.random(300) < 0.2 + 0.3 * groups)
+    first, second = np.nonzero((groups[:, None] == groups) & ~np.eye(300, dtype=bool))
+    listed = np.corrcoef(x[first], x[second])[0, 1]
+    assert stats.phi_within(x, groups).value == pytest.approx(listed, abs=0.005)
+
+
+def test_no_count_or_rate_reaches_below_zero():
+    counts = [stats.count(np.arange(N) < events) for events in (0, 0, 9)]
+    rates = [stats.rate(np.arange(N) < events) for events in (0, 1, 30)]
+    derived = stats.smallest(counts), over_items_and_seeds(counts), over_items_and_seeds(rates)
+    for estimate in (counts[0], *derived):
         low, high = estimate.interval()
-        covered += low <= truth <= high
-    assert 0.915 <= covered / 400 <= 0.98
+        assert low == pytest.approx(0, abs=1e-9)
+        assert low >= 0
+        assert high > 1
 
 
 def test_the_interval_of_a_correlation_over_edges_allows_for_its_bias(rng):
@@ -97,7 +210,9 @@ def test_the_interval_of_a_correlation_over_edges_allows_for_its_bias(rng):
     for _ in range(60):
         labels = rng.random((1000, 40)) < rates
         scores = signal * (rng.normal(size=labels.shape) + signal * (labels - 0.5)) + prior
-        low, high = Readout(scores, labels, rates, 0).rate_gain_correlation().interval()
+        estimate = Readout(scores, labels, rates, 0).rate_gain_correlation()
+        low, high = estimate.interval()
+        assert low < estimate.value < high
         covered += low <= truth <= high
     assert covered / 60 >= 0.85
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,8 @@ from mazeclaims.audit.finding import Finding
 from mazeclaims.audit.inventory import Bounds, Claim
 from mazeclaims.audit.results import Discrimination, Result, Verdict
 from mazeclaims.audit.summary import Control, summarise
-from mazeclaims.audit.verdicts import holm, judge
+from mazeclaims.audit.verdicts import changed_by_pooling, holm, judge
+from mazeclaims.experiments.gates import Precondition
 
 BFS, NOISY = Control("bfs", "null"), Control("noisy bfs", "null")
 SHALLOW, UNIFORM = Control("shallow", "rival", "depth"), Control("uniform", "floor")
@@ -44,7 +47,8 @@ def judged(seeds, controls=None, family=(), **terms):
         ([above_half(40)], {}, Verdict.NOT_REPLICATED),
         ([above_half(51)], {}, Verdict.INCONCLUSIVE),
         ([above_half(80, gate=False)], {}, Verdict.INCONCLUSIVE),
-        ([above_half(80), above_half(99)], {}, Verdict.SAME_DIRECTION),
+        ([above_half(p) for p in (80, 90, 85)], {}, Verdict.SAME_DIRECTION),
+        ([above_half(p) for p in (80, 81, 80.5)], {}, Verdict.REPLICATED),
         ([above_half(80), above_half(40)], {}, Verdict.INCONCLUSIVE),
         ([above_half(99)], {"ours": True}, Verdict.HOLDS),
         ([above_half(40)], {"ours": True}, Verdict.FAILS),
@@ -52,6 +56,61 @@ def judged(seeds, controls=None, family=(), **terms):
 )
 def test_replication(seeds, terms, expected):
     assert judged(seeds, **terms).verdict == expected
+
+
+def independent(percent, seed):
+    rate = stats.rate(np.random.default_rng(seed).permutation(2000) < 20 * percent)
+    return Finding({"x": rate}, [rate > 50])
+
+
+def test_the_mean_is_judged_though_no_seed_would_decide_alone():
+    result = judged([independent(52.1, seed) for seed in range(3)])
+    assert [seed.verdict for seed in result.primary.seeds] == [Verdict.INCONCLUSIVE] * 3
+    assert result.verdict == Verdict.SAME_DIRECTION
+    assert changed_by_pooling(result)
+    assert not changed_by_pooling(judged([above_half(80)] * 3))
+
+
+def fact(holds):
+    return Finding({"x": stats.exact(1)}, [holds])
+
+
+def undefined():
+    phi = stats.phi(np.ones(50), np.ones(50))
+    return Finding({"x": phi}, phi.within(0.1))
+
+
+def gated():
+    return replace(above_half(80), gate=[Precondition("legal steps", lambda: False)])
+
+
+@pytest.mark.parametrize(
+    ("seeds", "terms", "cause"),
+    [
+        ([above_half(80), gated()], {}, "needs legal steps"),
+        ([above_half(55, n=100)], {}, "too few items"),
+        ([above_half(50.5)], {}, "the value lies at the threshold"),
+        ([above_half(p) for p in (55, 60, 90)], {}, "the seeds differ"),
+        ([fact(True), fact(False)], {}, "the seeds differ"),
+        ([undefined()], {}, "a value is undefined"),
+        ([above_half(52.5)], {"family": "abc", "primary": True}, "undecided once the eight"),
+    ],
+)
+def test_inconclusive_states_its_cause(seeds, terms, cause):
+    reading = judged(seeds, **terms).primary
+    assert reading.verdict == Verdict.INCONCLUSIVE
+    assert reading.cause.startswith(cause)
+
+
+@pytest.mark.parametrize(
+    ("literal", "expected"), [(90, Verdict.MISREAD), (10, Verdict.NOT_REPLICATED)]
+)
+def test_a_result_can_reproduce_while_its_interpretation_fails(literal, expected):
+    claim = Claim("c", "e", "A statement.", ("m",))
+    percents = {"main": 10, "literal": literal}
+    readings = {name: summarise(claim, [above_half(p)], {}) for name, p in percents.items()}
+    result = Result(readings, Verdict.UNTESTED, Discrimination.NOT_APPLICABLE)
+    assert judge(claim, result, {"c": claim}, {}).verdict == expected
 
 
 def test_holm():
@@ -86,7 +145,7 @@ def test_discrimination(percents, expected):
     assert not reading.vacuous
 
 
-def test_a_claim_that_guessing_satisfies_is_vacuous():
+def test_a_claim_that_guessing_satisfies_is_marked():
     controls = {BFS: above_half(90), UNIFORM: above_half(60, gate=False)}
     assert judged([above_half(80)], controls).primary.vacuous
 

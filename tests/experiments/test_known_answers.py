@@ -37,6 +37,13 @@ def test_bfs_scores_100_0_100_0_under_relabelling_and_is_always_right():
     assert all(item.dead.depth == 1 for item in results[0].items)
 
 
+def test_with_both_moves_legal_only_a_solver_that_reads_on_is_flipped():
+    guesser = subject(r.Uniform())
+    assert relabel(guesser, "chain").accuracy().value == 0
+    assert relabel(guesser, "onward").accuracy().value == 50
+    assert relabel(BFS, "onward").accuracy().value == 0
+
+
 @pytest.mark.parametrize("hops", [2, 3, 4])
 def test_bfs_guesses_just_when_truncation_cuts_off_the_target(hops):
     assert lists.truncated(BFS, hops).accuracy().value == 50
@@ -62,8 +69,8 @@ def test_routes_after_scrambling():
 def test_bfs_follows_any_list_and_guesses_without_one():
     assert donor.donor(subject(r.ReplanningBFS()), "dfs").rescored().value == 100
     assert (
-        donor.no_list(BFS).accuracy().value
-        == donor.no_list(BFS, padded=True).accuracy().value
+        donor.no_list(BFS, "deleted").accuracy().value
+        == donor.no_list(BFS, "padded").accuracy().value
         == 50
     )
 

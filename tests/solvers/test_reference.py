@@ -23,6 +23,7 @@ FORK = Prompt(4, EDGES, (0, 0), (1, 3), ((0, 0), J))
 SOLVERS = [
     *(r.BFS(), r.ReplanningBFS(), r.NoisyBFS(0.5), r.JunctionSearch(2), r.TargetSearch(2)),
     *(r.ManhattanGreedy(), r.ClosestApproach(), r.LabelBoundSearch(), r.Uniform()),
+    *(r.BiggerSubtree(), r.DeeperSubtree(), r.PositionBoundBFS()),
 ]
 
 
@@ -40,6 +41,8 @@ def moves(solver, prompt):
         (r.TargetSearch(4), {A, B}),
         (r.TargetSearch(5), {A}),
         (r.ClosestApproach(), {A}),
+        (r.BiggerSubtree(), {A}),
+        (r.DeeperSubtree(), {A}),
         (r.LabelBoundSearch(missed=0), {A}),
         (r.LabelBoundSearch(missed=1), {A, B}),
     ],

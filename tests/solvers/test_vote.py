@@ -9,6 +9,7 @@ from mazeclaims.experiments.junction import junction
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import junctions
 from mazeclaims.mazes.samples import Mazes
+from mazeclaims.mazes.search import adjacency
 from mazeclaims.solvers.reference import ManhattanGreedy
 from mazeclaims.solvers.vote import fit_vote
 
@@ -21,12 +22,18 @@ def vote():
 
 
 def costs(vote, item, prompt):
-    return vote.costs(prompt, {}, [item.true.first, item.dead.first])
+    """By the edges alone."""
+    edges_only = replace(vote, rule_weights=0 * vote.rule_weights)
+    return edges_only.costs(prompt, {}, [item.true.first, item.dead.first])
 
 
 def test_it_beats_distance_alone_on_other_mazes(vote):
     ours, greedy = (junction(Subject(MAZES, s, 500)).accuracy() for s in (vote, ManhattanGreedy()))
     assert ours.value > greedy.value + 5
+
+
+def test_the_target_blind_rules_have_a_say(vote):
+    assert (vote.rule_weights > 0).all()
 
 
 def test_no_edge_changes_the_weight_of_another(vote):
@@ -48,4 +55,5 @@ def test_a_quarter_turn_changes_nothing(vote):
             prompt, edges=edges, target=turn(prompt.target)[0], path=turn(*prompt.path)
         )
         moves = list(turn(item.true.first, item.dead.first))
-        assert vote.costs(turned, {}, moves) == costs(vote, item, prompt)
+        before = vote.costs(prompt, adjacency(prompt.edges), [item.true.first, item.dead.first])
+        assert vote.costs(turned, adjacency(edges), moves) == before

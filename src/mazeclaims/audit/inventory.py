@@ -52,6 +52,11 @@ class Claim:
         if not self.models:
             raise InputError("models is empty")
 
+    @property
+    def is_design(self) -> bool:
+        """Whether it states a fact of the set-up, and nothing about a model's behaviour."""
+        return self.about == "our set-up"
+
     def tolerance(self, unit: str) -> float:
         return TOLERANCES.get(unit, self.points)
 

@@ -10,7 +10,15 @@ from mazeclaims.reporting.tables import claim_rows
 from mazeclaims.storage import read_text
 
 START, END = "<!-- Written by `nox -s figures`. -->", "<!-- End of the written part. -->"
-HEADINGS = "Primary claim", "Source", "Ours [95% interval]", "BFS", "Verdict", "As evidence"
+HEADINGS = (
+    "Primary claim",
+    "Source",
+    "Ours [95% interval]",
+    "By seed",
+    "BFS",
+    "Verdict",
+    "As evidence",
+)
 
 
 def with_results(root: Path, claims: Mapping[str, Claim], results: Mapping[str, Result]) -> str:

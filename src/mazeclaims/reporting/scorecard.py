@@ -14,6 +14,7 @@ MARKS = {  # marker, edge colour, fill
     Verdict.REPLICATED: ("o", OURS, OURS),
     Verdict.SAME_DIRECTION: ("o", OURS, "white"),
     Verdict.NOT_REPLICATED: ("X", SOURCE, SOURCE),
+    Verdict.MISREAD: ("D", SOURCE, "white"),
     Verdict.INCONCLUSIVE: ("s", "0.4", "0.8"),
     Verdict.DEVIATION: ("^", LIGHT, LIGHT),
 }
@@ -24,7 +25,6 @@ COLUMNS = {
     Discrimination.NOT_APPLICABLE: "no control applies",
 }
 TOPICS = {
-    "set-up": ("setup",),
     "wall probes": ("probe", "privacy", "layers"),
     "base rates": ("baserate", "randomnet"),
     "forced moves": ("inject", "correct"),
@@ -37,6 +37,7 @@ TOPICS = {
     "pairs": ("pair",),
     "7x7 models": ("scale",),
     "mechanism": ("mechanism",),
+    "facts of the design": (),
 }
 
 
@@ -51,7 +52,10 @@ def scorecard(claims: Mapping[str, Claim], results: Mapping[str, Result]) -> Fig
     for name, result in results.items():
         if not claims[name].ours:
             column = list(COLUMNS).index(result.discrimination)
-            found[column, row_of[claims[name].experiment]].append(result.verdict)
+            claim = claims[name]
+            found[column, len(TOPICS) - 1 if claim.is_design else row_of[claim.experiment]].append(
+                result.verdict
+            )
     figure = Figure(figsize=(WIDTH, 3.4))
     axes, step = figure.subplots(), 1 / (1 + max(map(len, found.values())))
     for (column, row), verdicts in found.items():

@@ -13,6 +13,7 @@ from typing import Any
 from mazeclaims.audit.inventory import Claim
 from mazeclaims.audit.ledger import RECORD
 from mazeclaims.audit.results import Discrimination, Record, Result, Verdict
+from mazeclaims.audit.verdicts import changed_by_pooling
 from mazeclaims.errors import InputError
 from mazeclaims.reporting import text
 from mazeclaims.reporting.prose import check_prose
@@ -20,12 +21,17 @@ from mazeclaims.reporting.text import Row
 from mazeclaims.storage import read_text
 
 SHORTCODE = re.compile(
-    r"\{\{<\s*(claim|source|control|seeds|verdict|replicates|evidence|given)\s+(.*?)\s*>\}\}", re.S
+    r"\{\{<\s*(claim|source|control|seeds|interval|verdict|replicates|evidence|given)\s+(.*?)\s*>\}\}",
+    re.S,
 )
 VERBS: dict[str, tuple[str, str]] = {  # of one claim, and of several
     Verdict.REPLICATED: ("replicates", "replicate"),
     Verdict.SAME_DIRECTION: ("goes in the same direction", "go in the same direction"),
     Verdict.NOT_REPLICATED: ("does not replicate", "do not replicate"),
+    Verdict.MISREAD: (
+        "has a result that reproduces and an interpretation that fails",
+        "have a result that reproduces and an interpretation that fails",
+    ),
     Verdict.INCONCLUSIVE: ("is inconclusive", "are inconclusive"),
     Verdict.DEVIATION: ("is a declared deviation", "are declared deviations"),
     Verdict.HOLDS: ("holds", "hold"),
@@ -39,7 +45,8 @@ def _anchor(row: Row) -> str:
 
 def _tip(row: Row) -> str:
     sample = f", n = {row.n}" if row.n else ""
-    return f"{row.claim.id}: ours {row.ours}{sample}; {text.verdict(row.reading)}"
+    seeds = f"; by seed {row.by_seed}" if row.by_seed else ""
+    return f"{row.claim.id}: ours {row.ours}{sample}{seeds}; {text.verdict(row.reading)}"
 
 
 def _given(row: Row, expected: str) -> str:
@@ -72,6 +79,7 @@ def printed(kind: str, row: Row, argument: str = "") -> str:
         found = {
             "source": row.source,
             "seeds": row.by_seed,
+            "interval": row.ours,
             "verdict": text.verdict(row.reading),
             "replicates": VERBS.get(row.reading.verdict, ("", ""))[0],
             "evidence": text.discrimination(row.reading),
@@ -113,16 +121,28 @@ class Citations:
         )
 
     def tallies(self) -> dict[str, str]:
-        """How many of the source's claims have each verdict: the number, and with its verb."""
-        theirs = [result for name, result in self.results.items() if not self.claims[name].ours]
-        counts = Counter(v for result in theirs for v in (result.verdict, result.discrimination))
-        texts = {"tally all": str(len(theirs))}
-        for verdict in (*Verdict, *Discrimination):
-            texts[f"tally {verdict}"] = str(counts[verdict])
+        """How many of the source's claims have each verdict: the number, and with its verb.
+
+        Claims about behaviour count apart from those about the design, which we chose.
+        """
+        theirs = {name: r for name, r in self.results.items() if not self.claims[name].ours}
+        design = [r for name, r in theirs.items() if self.claims[name].is_design]
+        behaviour = [r for name, r in theirs.items() if not self.claims[name].is_design]
+        texts = {
+            "tally all": len(theirs),
+            "tally behaviour": len(behaviour),
+            "tally design": len(design),
+            "tally with ours": len(self.results),
+            "tally changed by pooling": sum(map(changed_by_pooling, self.results.values())),
+        }
+        for kind, results in (("", behaviour), ("design ", design)):
+            counts = Counter(v for r in results for v in (r.verdict, r.discrimination))
+            texts |= {f"tally {kind}{word}": counts[word] for word in (*Verdict, *Discrimination)}
+        printed = {name: str(count) for name, count in texts.items()}
         for verdict, (one, several) in VERBS.items():
-            count = counts[Verdict(verdict)]
-            texts[f"tallied {verdict}"] = f"{count} {one if count == 1 else several}"
-        return texts
+            count = texts[f"tally {verdict}"]
+            printed[f"tallied {verdict}"] = f"{count} {one if count == 1 else several}"
+        return printed
 
     def _appendix(self, name: str, rows: list[Row]) -> dict[str, Any]:
         order = list(self.results[name].readings)

@@ -21,6 +21,7 @@ EXPECTED = {
     "claim x": "61.3%",
     "claim x/other": "-0.125 nats",
     "claim x/second/rate": "11.3%",
+    "interval x": "61.3% [55.3, 65.3]",
     "source x": "88.2%",
     "seeds x": "60.1, 62.5",
     "control x bfs": "99.0%",

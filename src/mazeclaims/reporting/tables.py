@@ -9,7 +9,15 @@ from mazeclaims.reporting.text import Row
 
 Table = list[tuple[str, ...]]  # the headings first
 
-CLAIM_HEADINGS = "claim", "source", "{whose} [95% interval]", "BFS", "verdict", "as evidence"
+CLAIM_HEADINGS = (
+    "claim",
+    "source",
+    "{whose} [95% interval]",
+    "by seed",
+    "BFS",
+    "verdict",
+    "as evidence",
+)
 VALUE_HEADINGS = "value", "source", "{whose} [95% interval]", "by seed", "n", "BFS"
 
 
@@ -26,7 +34,7 @@ def claim_rows(
         if name in results:
             row = Row.first(claim, results[name])
             judged = text.verdict(row.reading), text.discrimination(row.reading)
-            table.append((name, row.source, row.ours, row.bfs, *judged))
+            table.append((name, row.source, row.ours, row.by_seed, row.bfs, *judged))
     return table
 
 
@@ -61,5 +69,5 @@ def claims_table(
 ) -> list[str]:
     table = claim_rows(claims, results, whose)
     if not controls:
-        table = [(name, source, ours, verdict) for name, source, ours, _, verdict, _ in table]
+        table = [(name, source, ours, verdict) for name, source, ours, _, _, verdict, _ in table]
     return aligned(table)

@@ -1,0 +1,37 @@
+"""The audit measures on test mazes, whatever the ledger says."""
+
+import numpy as np
+import pytest
+
+from mazeclaims.audit.inventory import read_claims, roles
+from mazeclaims.audit.measure import Scope
+from mazeclaims.audit.runner import Runner, read_tests
+from mazeclaims.catalogue import CLAIMS
+from mazeclaims.mazes.lattice import lattice_edges, undirected
+from mazeclaims.mazes.splits import in_split
+from mazeclaims.models import opening
+from mazeclaims.solvers.reference import BFS
+from mazeclaims.suites import read_suite
+
+
+class Spy:
+    def __init__(self):
+        self.lists = set()
+
+    def log_probs(self, prompts):
+        self.lists |= {prompt.edges for prompt in prompts}
+        return BFS().log_probs(prompts)
+
+
+@pytest.mark.parametrize(
+    "claim", ["junction.prim", "solve.stan", "inject.prim", "relabel.baseline", "reach.ordinary"]
+)
+def test_a_model_is_shown_only_test_mazes(monkeypatch, claim):
+    spy = Spy()
+    monkeypatch.setattr(opening, "solver", lambda *_: spy)
+    suite = read_suite("small", CLAIMS, roles(read_claims(CLAIMS).values()))
+    Runner(CLAIMS, suite, Scope(first_only=True, controls=False)).run(read_tests(CLAIMS)[claim])
+    mazes = [set(map(undirected, edges)) for edges in spy.lists]
+    layouts = np.array([[edge in maze for edge in lattice_edges(5)] for maze in mazes])
+    assert len(layouts) > 500
+    assert in_split(layouts, 5, "test").all()

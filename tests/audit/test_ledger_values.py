@@ -1,0 +1,40 @@
+"""What must be true of every recorded value and verdict."""
+
+import pytest
+
+from mazeclaims.audit.inventory import read_claims
+from mazeclaims.audit.ledger import default_ledger
+from mazeclaims.audit.results import Verdict
+from mazeclaims.catalogue import CLAIMS, shipped_models
+
+
+@pytest.fixture(scope="module")
+def readings():
+    results = default_ledger(CLAIMS).results
+    return {(c, name): r for c, result in results.items() for name, r in result.readings.items()}
+
+
+def test_every_estimate_lies_inside_its_interval_and_no_count_is_negative(readings):
+    for place, reading in readings.items():
+        for key, value in reading.values.items():
+            runs = *reading.seeds, *reading.controls.values()
+            for record in filter(None, [value.mean, *(run.values[key] for run in runs)]):
+                assert record.low <= record.value <= record.high, (place, key)
+                assert record.low >= 0 or value.unit != "count", (place, key)
+
+
+def test_just_the_inconclusive_have_a_cause(readings):
+    for place, reading in readings.items():
+        assert bool(reading.cause) == (reading.verdict == Verdict.INCONCLUSIVE), place
+
+
+def test_the_two_target_test_covers_every_shipped_model():
+    claims = [claim for name, claim in read_claims(CLAIMS).items() if name.startswith("reach.")]
+    assert {model for claim in claims for model in claim.models} == shipped_models().keys()
+
+
+def test_every_edit_of_the_lists_length_has_a_reading_with_positions_kept(readings):
+    edits = ("truncate.", "target.", "nolist.", "inversion.cyclic")
+    wanted = {claim for claim, _ in readings if claim.startswith(edits)} - {"truncate.wrong-list"}
+    assert len(wanted) == 9
+    assert wanted <= {claim for claim, name in readings if "kept" in name}
