@@ -9,6 +9,10 @@ class NotApplicable(Exception):
     """The claim needs something that this model lacks. The message says what."""
 
 
+class Unreadable(InputError, NotApplicable):
+    """A prompt that this model cannot take. An audit leaves out the claims that need it."""
+
+
 def printable(text: object) -> str:
     """One line, in which no character can control a terminal."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))

@@ -1,14 +1,37 @@
 """Checks against the real maze-dataset. Run by `nox -s peer`, which installs it."""
 
 import json
+import random
+from functools import partial
 
 import numpy as np
 import pytest
-from maze_dataset import MazeDataset, MazeDatasetConfig, SolvedMaze
+from maze_dataset import (
+    MazeDataset,
+    MazeDatasetCollection,
+    MazeDatasetCollectionConfig,
+    MazeDatasetConfig,
+    SolvedMaze,
+)
 from maze_dataset.generation import GENERATORS_MAP
-from maze_dataset.tokenization import MazeTokenizer, TokenizationMode
+from maze_dataset.plotting.print_tokens import color_maze_tokens_AOTP
+from maze_dataset.tokenization import (
+    AdjListTokenizers,
+    CoordTokenizers,
+    MazeTokenizer,
+    MazeTokenizerModular,
+    PathTokenizers,
+    PromptSequencers,
+    TargetTokenizers,
+    TokenizationMode,
+)
+from maze_dataset.tokenization.modular.all_instances import all_instances
+from maze_dataset.tokenization.modular.all_tokenizers import (
+    MAZE_TOKENIZER_MODULAR_DEFAULT_VALIDATION_FUNCS,
+)
 from zanj import ZANJ
 
+from mazeclaims.errors import InputError
 from mazeclaims.formats.reading import read_mazes
 from mazeclaims.formats.writing import WRITERS
 from mazeclaims.mazes.drawing import draw
@@ -16,6 +39,7 @@ from mazeclaims.mazes.generators import GENERATORS, generate
 from mazeclaims.mazes.rng import Stream
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.splits import open_edges
+from mazeclaims.mazes.tokenisers import modular, rasterized
 from mazeclaims.mazes.tokens import decode, encode, to_text, token_id
 from mazeclaims.mazes.vocabulary import TOKENS, vocabulary_size
 
@@ -113,3 +137,84 @@ def test_they_read_our_pictures():
     for prompt in Mazes().take(20):
         maze = SolvedMaze.from_ascii(WRITERS["ascii"](prompt))
         assert tuple(map(tuple, maze.solution.tolist())) == prompt.path
+
+
+def instances(kind):
+    return list(all_instances(kind, MAZE_TOKENIZER_MODULAR_DEFAULT_VALIDATION_FUNCS))
+
+
+def modular_tokenisers():
+    """Every supported element at least once; the other elements vary at random beside it."""
+    parts = {
+        "coord_tokenizer": instances(CoordTokenizers._CoordTokenizer),
+        "adj_list_tokenizer": instances(AdjListTokenizers._AdjListTokenizer),
+        "path_tokenizer": instances(PathTokenizers._PathTokenizer),
+    }
+    targets, rng = [None, *instances(TargetTokenizers._TargetTokenizer)], random.Random(0)
+    for key, elements in parts.items():
+        for element in elements:
+            chosen = {name: rng.choice(options) for name, options in parts.items()} | {key: element}
+            if target := rng.choice(targets):
+                yield MazeTokenizerModular(
+                    prompt_sequencer=PromptSequencers.AOTP(**chosen, target_tokenizer=target)
+                )
+            else:
+                yield MazeTokenizerModular(prompt_sequencer=PromptSequencers.AOP(**chosen))
+
+
+def leaves_the_target_open(peer):
+    """With no target, no cells in the path and no distances, a step's length is not written."""
+    sequencer = peer.prompt_sequencer
+    kinds = {type(step).__name__ for step in sequencer.path_tokenizer.step_tokenizers}
+    return isinstance(sequencer, PromptSequencers.AOP) and not kinds & {"Coord", "Distance"}
+
+
+def test_we_read_every_modular_form_as_text_and_as_ids(tmp_path):
+    mazes, path, tried = data_set(7, 4), tmp_path / "maze", 0
+    for tried, peer in enumerate(modular_tokenisers()):
+        maze, hints = mazes[tried % 7], {}
+        words = maze.as_tokens(peer)
+        by_forks = type(peer.prompt_sequencer.path_tokenizer.step_size).__name__ == "Forks"
+        if leaves_the_target_open(peer) and not by_forks:
+            hints = {"steps": "single"}
+        for text in (" ".join(words), str(words), str(peer.encode(words))):
+            path.write_text(text)
+            try:
+                (prompt,) = read_mazes(path, **hints)
+            except InputError as error:
+                assert leaves_the_target_open(peer) and by_forks, (peer.name, error)
+                assert "leave it open" in str(error)
+            else:
+                assert draw(prompt.maze(), prompt.maze().shortest_path()) == maze.as_ascii(), (
+                    peer.name
+                )
+    assert tried > 1000
+
+
+@pytest.mark.parametrize("mode", TokenizationMode)
+@pytest.mark.parametrize("size", [5, 11])
+def test_we_read_every_legacy_form_as_text_as_ids_and_in_colour(tmp_path, mode, size):
+    mazes, peer = data_set(3, size), MazeTokenizer(tokenization_mode=mode, max_grid_size=size + 1)
+    writers = [" ".join, str, lambda words: str(peer.encode(words))]
+    writers += [partial(color_maze_tokens_AOTP, fmt=form) for form in ("terminal", "html", "latex")]
+    for write in writers:
+        (tmp_path / "mazes").write_text("\n".join(write(maze.as_tokens(peer)) for maze in mazes))
+        assert_same_mazes(tmp_path / "mazes", mazes)
+
+
+def test_the_other_vocabularies():
+    theirs = MazeTokenizerModular().token_arr
+    assert len(modular()) == len(theirs)
+    assert all(ours in ("", token) for ours, token in zip(modular(), theirs, strict=True))
+    mode = TokenizationMode.AOTP_UT_rasterized
+    assert list(rasterized(6)) == MazeTokenizer(tokenization_mode=mode, max_grid_size=6).token_arr
+
+
+@pytest.mark.parametrize("mode", ["list", "array_list_meta", "array_hex_meta", "array_b64_meta"])
+@pytest.mark.parametrize("count", [3, 120])
+def test_we_read_their_array_modes_and_collections(tmp_path, mode, count):
+    parts = [data_set(count), data_set(2, 4)]
+    config = MazeDatasetCollectionConfig(name="all", maze_dataset_configs=[p.cfg for p in parts])
+    for number, stored in enumerate([parts[0], MazeDatasetCollection(config, parts)]):
+        ZANJ(internal_array_mode=mode).save(stored.serialize(), tmp_path / f"{number}.zanj")
+        assert_same_mazes(tmp_path / f"{number}.zanj", stored.mazes)

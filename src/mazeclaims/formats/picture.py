@@ -13,6 +13,7 @@ _INSIDE = r"[# \t\xa0\ufffdSEXsex]"
 TOP = re.compile(rf"###++{_MARGIN}#(?=#*+[ \t\xa0\ufffdSEXsex]){_INSIDE}*#{_MARGIN}(?:#|\Z)")
 ROW = re.compile(rf"#(?=[# \t]*+[SEXsex]){_INSIDE}*#[ \t]*(?=\n|\Z)")
 _BETWEEN, _LINE = re.compile(_MARGIN), re.compile(r"#(?:[^\n]*#)?")
+_ROW_OF_CELLS = re.compile(rf"{_MARGIN}(#[ \xa0\ufffdSEXsex]{_INSIDE}*#){_MARGIN}#")
 _SYMBOLS = re.compile(r"[^# SEX]")
 
 
@@ -20,7 +21,7 @@ def _row(cursor: Cursor, width: int | None) -> str:
     cursor.skip(_BETWEEN)
     line, row = cursor.line, re.sub("[\xa0\ufffd]", " ", cursor.take(_LINE).upper())
     if not row:
-        raise OnLine(line, f"the picture is cut off: it is {width} wide, so it needs {width} rows")
+        raise OnLine(line, "the picture is cut off before its bottom wall")
     if strange := _SYMBOLS.search(row):
         raise OnLine(line, f"{strange[0]!r} is not one of a picture's symbols: # S E X and space")
     if width and len(row) != width:
@@ -38,22 +39,30 @@ def _only(rows: list[str], symbol: str, role: str) -> Cell:
     return y // 2, x // 2
 
 
+def _is_whole(rows: list[str], cursor: Cursor) -> bool:
+    """Whether the last row is the bottom wall. A solid wall may also run across the middle."""
+    if len(rows) == 1 or rows[-1] != rows[0]:
+        return False
+    more = cursor.peek(_ROW_OF_CELLS)
+    return not (more and len(more[1]) == len(rows[0]))
+
+
 def read_picture(cursor: Cursor) -> Prompt:
     rows = [_row(cursor, None)]
     width = len(rows[0])
     if width % 2 == 0 or width > 2 * MAX_SIZE + 1:
         raise InputError(f"a picture is 2n+1 wide, for n up to {MAX_SIZE}; this one is {width}")
-    while len(rows) < width:
+    while not _is_whole(rows, cursor):
+        if len(rows) == 2 * MAX_SIZE + 1:
+            raise OnLine(cursor.line, f"a picture is 2n+1 high, for n up to {MAX_SIZE}")
         rows.append(row := _row(cursor, width))
-        if len(rows) == width and row != rows[0]:
-            raise OnLine(cursor.line, f"row {width} must be the bottom wall of a square picture")
         walls, cells = (row[::2], "") if len(rows) % 2 else ("", row[1::2])
         if walls.strip("#") or "#" in cells:
             raise OnLine(cursor.line, "walls must meet at every corner, and stand on no cell")
-    size = width // 2
+    size = max(width, len(rows)) // 2
+    rows = [row.ljust(2 * size + 1, "#") for row in rows + [""] * (2 * size + 1 - len(rows))]
     edges = [
-        e for e in lattice_edges(size) if rows[e[0][0] + e[1][0] + 1][e[0][1] + e[1][1] + 1] != "#"
+        (u, v) for u, v in lattice_edges(size) if rows[u[0] + v[0] + 1][u[1] + v[1] + 1] != "#"
     ]
-    return Maze(
-        size, frozenset(edges), _only(rows, "S", "origin"), _only(rows, "E", "target")
-    ).prompt()
+    origin, target = _only(rows, "S", "origin"), _only(rows, "E", "target")
+    return Maze(size, frozenset(edges), origin, target).prompt()

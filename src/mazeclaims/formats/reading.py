@@ -9,22 +9,28 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import IO
 
 from mazeclaims.errors import InputError
-from mazeclaims.formats import limits, picture, token_text, zanj
+from mazeclaims.formats import limits, picture, token_ids, token_text, zanj
+from mazeclaims.formats.arrays import inline_rows
 from mazeclaims.formats.cursor import Cursor, OnLine
+from mazeclaims.formats.dialects import Hints, Steps
 from mazeclaims.formats.json_text import read_object
-from mazeclaims.formats.records import Record, Rows, from_record, inline_rows, is_data_set, members
+from mazeclaims.formats.records import Record, Rows, from_record, is_data_set, members
+from mazeclaims.mazes.descriptions import Description
 from mazeclaims.mazes.maze import Prompt
 
 Placed = Iterator[tuple[str, Prompt]]  # each maze, with where it stands, as in "line 3"
 
 _OBJECT = re.compile(r"""\{\s*+(?:["'}]|\Z)""")
-_FILLER = re.compile(rf"(?:(?!\[\s*+\d)(?:{token_text.FILLER.pattern[:-2]}))++")
+# An opening bracket before a number starts a list of ids.
+_FILLER = re.compile(rf"(?:(?!\[\s*+\d){token_text.ONE_FILLER})++")
 _ENTRIES = re.compile(r"\(\d+, ?\d+\) ?; ?\(\d+, ?\d+\)")
-_TITLE = re.compile(r"[^\n<\[{\0]++|[^\0]")  # stops wherever a maze could start
+_TITLE = re.compile(r"[^\n<&\[{\0]++|[^\0]")  # stops wherever a maze could start
 
 
 @contextmanager
@@ -42,25 +48,28 @@ def _solvable(prompt: Prompt) -> Prompt:
     return replace(prompt, path=())
 
 
-def _one_maze(text: str) -> Prompt:
-    found = [prompt for _, prompt in _from_text(Cursor(io.StringIO(text, newline=None)), False)]
+def _one_maze(hints: Hints, text: str) -> Prompt:
+    cursor = Cursor(io.StringIO(text, newline=None))
+    found = [prompt for _, prompt in _from_text(cursor, hints, objects=False)]
     if len(found) != 1:
         raise InputError(f"a string must hold one maze, but this one holds {len(found)}")
     return found[0]
 
 
-def _from_data_set(record: Record, rows: Rows, prefix: str) -> Placed:
-    found, number = members(record, rows), 0
-    while True:
-        place = f"{prefix}maze {(number := number + 1)}"
+def _from_data_set(record: Record, rows: Rows, hints: Hints, prefix: str) -> Placed:
+    found = members(record, rows)
+    for number in count(1):
+        place = f"{prefix}maze {number}"
         with _blame(place):
-            if (member := next(found, found)) is found:
+            try:
+                member = next(found)
+            except StopIteration:
                 return
-            prompt = _solvable(from_record(member, rows, _one_maze))
+            prompt = _solvable(from_record(member, rows, partial(_one_maze, hints)))
         yield place, prompt
 
 
-def _from_text(cursor: Cursor, objects: bool = True) -> Placed:
+def _from_text(cursor: Cursor, hints: Hints, *, objects: bool = True) -> Placed:
     """Any text that starts no maze is a title, unless it is part of one."""
     while True:
         cursor.skip(_FILLER)
@@ -69,16 +78,17 @@ def _from_text(cursor: Cursor, objects: bool = True) -> Placed:
         place, prompt, record = f"line {cursor.line}", None, None
         with _blame(place):
             if cursor.peek(token_text.OPENING):
-                prompt = token_text.read_tokens(cursor)
-            elif cursor.peek(token_text.IDS):
-                prompt = token_text.read_ids(cursor)
+                prompt = token_text.read_tokens(cursor, hints)
+            elif cursor.peek(token_ids.ANY_IDS if hints.ids else token_ids.IDS):
+                prompt = token_ids.read_ids(cursor, hints)
             elif cursor.peek(picture.TOP):
                 prompt = picture.read_picture(cursor)
             elif cursor.peek(picture.ROW):
                 raise InputError("a row of a picture, without a top wall above it")
             elif objects and cursor.peek(_OBJECT):
                 if not is_data_set(record := read_object(cursor)):
-                    prompt, record = from_record(record, inline_rows, _one_maze), None
+                    prompt = from_record(record, inline_rows, partial(_one_maze, hints))
+                    record = None
             elif not (title := cursor.take(_TITLE)):
                 raise InputError("neither text nor a .zanj data set")
             elif _ENTRIES.search(title):
@@ -87,7 +97,7 @@ def _from_text(cursor: Cursor, objects: bool = True) -> Placed:
         if prompt:
             yield place, prompt
         elif record:
-            yield from _from_data_set(record, inline_rows, f"{place}, ")
+            yield from _from_data_set(record, inline_rows, hints, f"{place}, ")
 
 
 def _seekable(file: IO[bytes], stack: ExitStack) -> IO[bytes]:
@@ -102,31 +112,34 @@ def _seekable(file: IO[bytes], stack: ExitStack) -> IO[bytes]:
     return file
 
 
-def _from_file(file: IO[bytes]) -> Placed:
+def _from_file(file: IO[bytes], hints: Hints) -> Placed:
     start = file.read(4)
     file.seek(0)
     if start == zanj.MAGIC:
         archive = zanj.Archive(file)
         record = archive.main if is_data_set(archive.main) else {"mazes": [archive.main]}
-        yield from _from_data_set(record, archive.rows, "")
+        yield from _from_data_set(record, archive.rows, hints, "")
         return
     # A byte that cannot be decoded does no harm in a title, and is refused inside a maze.
     text = io.TextIOWrapper(file, json.detect_encoding(start), errors="replace")
     try:
-        yield from _from_text(Cursor(text))
+        yield from _from_text(Cursor(text), hints)
     finally:
         text.detach()  # or it would close standard input
 
 
-def read_placed(source: str | Path) -> Placed:
+def read_placed(
+    source: str | Path, *, ids: str | None = None, steps: Steps | None = None
+) -> Placed:
     """``read_mazes``, with the file's name and each maze's place in it."""
+    hints = Hints(Description.parse(ids) if ids else None, steps)
     name, found = "standard input" if source == "-" else str(source), False
     try:
         with ExitStack() as stack:
             file = (
                 sys.stdin.buffer if source == "-" else stack.enter_context(Path(source).open("rb"))
             )
-            mazes = _from_file(_seekable(file, stack))
+            mazes = _from_file(_seekable(file, stack), hints)
             stack.callback(mazes.close)  # type: ignore[attr-defined]
             for place, prompt in mazes:
                 found = True
@@ -140,6 +153,12 @@ def read_placed(source: str | Path) -> Placed:
         raise InputError(f"{name}: holds no maze as tokens, an ASCII picture, JSON or .zanj")
 
 
-def read_mazes(source: str | Path) -> Iterator[Prompt]:
-    """The mazes of a file, or of standard input for "-", one at a time and without their paths."""
-    return (prompt for _, prompt in read_placed(source))
+def read_mazes(
+    source: str | Path, *, ids: str | None = None, steps: Steps | None = None
+) -> Iterator[Prompt]:
+    """The mazes of a file, or of standard input for "-", one at a time and without their paths.
+
+    ``ids`` names the vocabulary of token ids, and ``steps="single"`` says that each direction in
+    a path is one move. Either is needed only where an error asks for it.
+    """
+    return (prompt for _, prompt in read_placed(source, ids=ids, steps=steps))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mazeclaims.errors import InputError
-from mazeclaims.formats.token_text import from_ids
+from mazeclaims.formats.arrays import inline_rows, unwrapped
 from mazeclaims.mazes.lattice import MAX_SIZE, Cell, lattice_edges, name
 from mazeclaims.mazes.maze import Maze, Prompt
 
@@ -17,20 +17,12 @@ Rows = Callable[[Any], Iterable[Any]]  # the entries of an array, wherever it is
 TextReader = Callable[[str], Prompt]
 
 
-def inline_rows(array: Any) -> list[Any]:
-    """maze-dataset wraps some arrays as {"data": ..., "shape": ...}."""
-    data = array.get("data") if isinstance(array, dict) else array
-    if not isinstance(data, list):
-        raise InputError(f"expected a list, found {str(array)[:40]}")
-    return data
-
-
 def _is_whole(number: Any) -> bool:
     return type(number) is int or (type(number) is float and number.is_integer())
 
 
 def _cell(value: Any, role: str) -> Cell:
-    pair = value.get("data") if isinstance(value, dict) else value
+    pair = unwrapped(value)
     if not (isinstance(pair, list) and len(pair) == 2 and all(map(_is_whole, pair))):
         raise InputError(f"{role} must be one [row, col], not {str(value)[:40]}")
     if not all(0 <= n < MAX_SIZE for n in pair):
@@ -83,7 +75,7 @@ def _from_planes(planes: list[Any], origin: Cell, target: Cell) -> Prompt:
 
 def from_record(record: Any, rows: Rows, from_text: TextReader) -> Prompt:
     if isinstance(record, list) and record and all(type(token) is int for token in record):
-        return from_ids(record)
+        record = str(record)
     if isinstance(record, list) and all(isinstance(word, str) for word in record):
         record = "\n".join(record)
     if isinstance(record, str):
@@ -104,11 +96,17 @@ def from_record(record: Any, rows: Rows, from_text: TextReader) -> Prompt:
 
 
 def is_data_set(record: Record) -> bool:
-    return "mazes" in record or "maze_connection_lists" in record
+    return bool(record.keys() & {"mazes", "maze_connection_lists", "maze_datasets"})
 
 
 def members(record: Record, rows: Rows) -> Iterator[Any]:
     """A data set's mazes. From 100 of them, maze-dataset stores each field as one array."""
+    if "maze_datasets" in record:
+        for data_set in rows(record["maze_datasets"]):
+            if not (isinstance(data_set, dict) and is_data_set(data_set)):
+                raise InputError(f"expected a data set, found {str(data_set)[:40]}")
+            yield from members(data_set, rows)
+        return
     if "mazes" in record:
         yield from rows(record["mazes"])
         return

@@ -11,10 +11,11 @@ import numpy as np
 from numpy.lib import format as npy
 
 from mazeclaims.errors import InputError
+from mazeclaims.formats.arrays import inline_rows
 from mazeclaims.formats.cursor import Cursor
 from mazeclaims.formats.json_text import read_object
 from mazeclaims.formats.limits import ITEM_CHARACTERS, UNPACKED_BYTES
-from mazeclaims.formats.records import Record, inline_rows
+from mazeclaims.formats.records import Record
 
 MAGIC = b"PK\x03\x04"
 MAIN = "__zanj__.json"

@@ -14,6 +14,7 @@ from mazeclaims.mazes.splits import Split, draw_trees
 
 # Mazes drawn together. It is fixed for each size, so that a short sample starts a longer one.
 CHUNK, LARGE_GRID, LARGE_CHUNK = 512, 13, 8
+SIZES = range(5, 13)  # for an audit: smaller grids lack long chains; larger ones take hours
 
 
 @cache
