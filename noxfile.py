@@ -198,9 +198,10 @@ def peer(session: nox.Session) -> None:
 
 @nox.session
 def lens(session: nox.Session) -> None:
-    """Compare exported models with the real TransformerLens."""
-    arguments = ["tests/peer/against_transformer_lens.py", "--noconftest", *session.posargs]
-    session.run(project("lens", "lens"), "-m", "pytest", *arguments)
+    """Try the adapters and the tutorial with the real transformers and TransformerLens."""
+    files = [f"tests/peer/against_{name}.py" for name in ("hugging_face", "transformer_lens")]
+    arguments = [*files, "--noconftest", *(session.posargs or ["-n", "2"])]
+    session.run(project("lens", "lens"), "-m", "pytest", *arguments, env={"OMP_NUM_THREADS": "1"})
 
 
 @nox.session

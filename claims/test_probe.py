@@ -198,7 +198,7 @@ def test_self_probes_improve_with_depth(models):
         values = {
             f"{name}_layer{layer}": own(models, name, layer=layer, site=site).accuracy()
             for name in ("stan", "terry")
-            for layer in LAYERS
+            for layer in LAYERS[: max(4, models[name].layers)]
         }
         rises = [values[f"{name}_layer3"] > values[f"{name}_layer0"] for name in ("stan", "terry")]
         yield site, Finding({"stan_layer3": values["stan_layer3"]} | values, rises)

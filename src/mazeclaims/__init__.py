@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from mazeclaims import lab
     from mazeclaims.errors import InputError
     from mazeclaims.experiments.junction import junction
     from mazeclaims.experiments.subject import Subject
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from mazeclaims.models.causal import CausalModel
     from mazeclaims.models.lens import to_transformer_lens
     from mazeclaims.models.loading import load
+    from mazeclaims.models.to_hugging_face import to_hugging_face
     from mazeclaims.reporting.auditing import audit_model
     from mazeclaims.solvers.answer import solve
     from mazeclaims.solvers.protocol import Solver
@@ -35,6 +37,7 @@ _HOMES = {
     "load": "models.loading",
     "read_mazes": "formats.reading",
     "solve": "solvers.answer",
+    "to_hugging_face": "models.to_hugging_face",
     "to_transformer_lens": "models.lens",
 }
 __all__ = [
@@ -48,14 +51,18 @@ __all__ = [
     "audit_model",
     "encode",
     "junction",
+    "lab",
     "load",
     "read_mazes",
     "solve",
+    "to_hugging_face",
     "to_transformer_lens",
 ]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "lab":
+        return import_module("mazeclaims.lab")
     if name not in _HOMES:
         raise AttributeError(f"module 'mazeclaims' has no attribute {name!r}")
     return getattr(import_module(f"mazeclaims.{_HOMES[name]}"), name)

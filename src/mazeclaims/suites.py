@@ -8,6 +8,8 @@ from typing import Any, Literal
 
 from mazeclaims.catalogue import CHECKPOINT, RECORD, shipped_models
 from mazeclaims.errors import InputError
+from mazeclaims.foreign import Foreign, find_foreign
+from mazeclaims.mazes.descriptions import NAMES, Description
 from mazeclaims.schema import from_table, suggestion
 from mazeclaims.storage import digest, read_document, read_toml, sha256
 
@@ -20,12 +22,15 @@ FACTORY = re.compile(r"(.+\.py|[\w.]{2,}|[^\W\d]):([\w.]+)")
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """One seed of a role: a checkpoint, a solver in memory, or a name that ``load`` takes."""
+    """One seed of a role: a checkpoint of ours, or any other solver."""
 
     name: str
     checkpoint: Path | None = None
     listed_hash: str = ""  # the manifest's, for a shipped checkpoint
-    solver: Any = None
+    solver: Any = None  # without one, a runner loads ``source`` with ``tokeniser``
+    source: str = ""
+    tokeniser: str | None = None
+    content: str = ""  # a hash of all that the solver's answers depend on, if that can be known
 
     def recipe_table(self) -> object:
         """None for a model that comes without a record of its training."""
@@ -36,7 +41,7 @@ class Model:
     def identity(self) -> str | None:
         """Changes whenever the model does. None for a user's code, which may do anything."""
         if self.checkpoint is None:
-            return "bfs" if self.name == "bfs" and self.solver is None else None
+            return self.content or None
         return digest([sha256(self.checkpoint), self.listed_hash, self.recipe_table()])
 
 
@@ -70,6 +75,7 @@ class _File:
     generator: str | None = None
     size: int | None = None
     controls: Literal["all", "bfs"] = "bfs"
+    tokeniser: str | None = None
     ledger: str | None = None
     expected: dict[str, str] = field(default_factory=dict)
 
@@ -80,15 +86,32 @@ class _File:
             raise InputError('[roles] is empty; give it a line such as prim = ["runs/mine-0"]')
 
 
-def find_models(name: str, folder: Path) -> list[Model]:
-    """What a name stands for, with paths taken from ``folder``. A shipped name is all its seeds."""
+def is_factory(name: str | Path) -> bool:
+    return isinstance(name, str) and bool(FACTORY.fullmatch(name)) and not Path(name).exists()
+
+
+def _foreign_model(name: str, found: Foreign, tokeniser: str | None) -> Model:
+    vocabulary = Description.parse(tokeniser).vocabulary if tokeniser else NAMES[0]
+    tokens = vocabulary if vocabulary in NAMES else sha256(Path(vocabulary))
+    content = digest([found.identity(), tokeniser, tokens])
+    return Model(name, source=str(found.path), tokeniser=tokeniser, content=content)
+
+
+def find_models(name: str, folder: Path, tokeniser: str | None = None) -> list[Model]:
+    """What a name stands for, with paths taken from ``folder``. A shipped name is all its seeds.
+
+    Only models from elsewhere take the tokeniser.
+    """
     shipped = shipped_models()
     if name in shipped:
         return [
             Model(run.folder.name, run.folder / CHECKPOINT, run.sha256) for run in shipped[name]
         ]
-    path = folder / Path(name).expanduser()
-    if name != "bfs" and path.exists():
+    if name == "bfs":
+        return [Model(name, source=name, content=name)]
+    if found := find_foreign(name, folder):
+        return [_foreign_model(name, found, tokeniser)]
+    if (path := folder / Path(name).expanduser()).exists():
         checkpoint = path / CHECKPOINT if path.is_dir() else path
         if not checkpoint.exists():
             raise InputError(f"{path} has no {CHECKPOINT}; has its training finished?")
@@ -96,18 +119,17 @@ def find_models(name: str, folder: Path) -> list[Model]:
     if factory := FACTORY.fullmatch(name):
         module, function = factory.groups()
         beside = folder / (module if module.endswith(".py") else f"{module}.py")
-        return [Model(f"{beside}:{function}" if beside.exists() else name)]
-    if name != "bfs":
-        raise InputError(f"{path}: no such folder or shipped model ({', '.join(shipped)}, bfs)")
-    return [Model(name)]
+        source = f"{beside}:{function}" if beside.exists() else name
+        return [Model(name, source=source, tokeniser=tokeniser)]
+    raise InputError(f"{path}: no such folder or shipped model ({', '.join(shipped)}, bfs)")
 
 
-def _seeds(names: tuple[str, ...] | str, folder: Path) -> tuple[Model, ...]:
+def _seeds(names: tuple[str, ...] | str, folder: Path, tokeniser: str | None) -> tuple[Model, ...]:
     listed = [names] if isinstance(names, str) else names
     if not 0 < len(listed) <= MOST_SEEDS:
         raise InputError(f"needs from 1 to {MOST_SEEDS} models, not {len(listed)}")
-    models = [model for name in listed for model in find_models(name, folder)]
-    seen = [model.checkpoint or model.name for model in models]
+    models = [model for name in listed for model in find_models(name, folder, tokeniser)]
+    seen = [model.checkpoint or model.source for model in models]
     for model, place in zip(models, seen, strict=True):
         if seen.count(place) > 1:
             raise InputError(f"lists {model.name} twice, but each seed must be a run of its own")
@@ -119,11 +141,12 @@ def _suite(path: Path, table: dict[str, Any], known_roles: Collection[str]) -> S
         for key in table["roles"].keys() & _File.__annotations__.keys():
             raise InputError(f"{key} stands under [roles]; move it above that line")
     file, roles = from_table(_File, table), {}
+    tokeniser = file.tokeniser and str(Description.parse(file.tokeniser, path.parent))
     for role, names in file.roles.items():
         if role not in known_roles:
             raise InputError(f"unknown role {role!r}; {suggestion(role, known_roles, 'roles')}")
         try:
-            roles[role] = _seeds(names, path.parent)
+            roles[role] = _seeds(names, path.parent, tokeniser)
         except InputError as error:
             raise InputError(f"roles.{role}: {error}") from None
     return Suite(

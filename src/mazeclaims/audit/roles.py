@@ -86,7 +86,7 @@ class Roles:
     def untrained(self, role: str) -> Subject:
         """The role's architecture with random weights, which differ by role and by seed."""
         seed = int(digest([role, self.seed])[:8], 16)
-        solver = opening.untrained(self.network(role).model.config, seed, self.cache)
+        solver = opening.untrained(self._model(role), seed, self.cache)
         return Subject(self.mazes(role), solver, self.suite.items or Subject.limit)
 
     def next_seed(self, role: str) -> "Roles":

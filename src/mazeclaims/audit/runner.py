@@ -18,7 +18,9 @@ from mazeclaims.audit.roles import StandIn
 from mazeclaims.audit.summary import Control
 from mazeclaims.errors import InputError, NotApplicable
 from mazeclaims.experiments import memory
-from mazeclaims.models.opening import own_mazes
+from mazeclaims.models import opening
+from mazeclaims.models.fit import check_fit
+from mazeclaims.models.resolving import resolved
 from mazeclaims.schema import from_table, to_table
 from mazeclaims.storage import digest, write_atomically
 from mazeclaims.suites import Suite
@@ -61,18 +63,36 @@ class Runner:
     def __init__(
         self, claims_folder: Path, suite: Suite, scope: Scope, cache: Path | None = None
     ) -> None:
+        suite = resolved(suite)
         self.claims_folder, self.suite, self.scope, self.cache = claims_folder, suite, scope, cache
         self.claims = read_claims(claims_folder)
         self.fingerprints = Fingerprints(claims_folder, suite, installed_libraries())
         self.reused: set[str] = set()  # the claims that were found in the cache
         self._last_file = ""
         for role, models in suite.roles.items():
-            kinds = {own_mazes(suite, model) for model in models}
+            kinds = {opening.own_mazes(suite, model) for model in models}
             if len(kinds) > 1:
                 raise InputError(
                     f"the seeds of {role} were trained on different kinds of maze; "
                     "give the suite a generator and a size, or the models different roles"
                 )
+
+        self.notes = self._check_models()
+
+    def _check_models(self) -> list[str]:
+        """Refuses a faulty model before anything is measured."""
+        suite = self.suite
+        models = dict.fromkeys(model for seeds in suite.roles.values() for model in seeds)
+        return [
+            note
+            for model in models
+            if not (model.checkpoint and suite.ledger)  # whose audit may never need to load it
+            for note in check_fit(
+                model.name,
+                opening.network(model) if model.checkpoint else model.solver,
+                opening.own_mazes(suite, model),
+            )
+        ]
 
     def run(self, test: ClaimTest) -> Result | LeftOut:
         """Holm's correction couples the primary claims, so the verdicts are left for ``judge``."""

@@ -5,15 +5,22 @@ import subprocess
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
+from itertools import cycle, repeat
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mazeclaims.audit.inventory import read_claims, roles, select
 from mazeclaims.catalogue import CLAIMS, find_checkpoint
 from mazeclaims.cli.options import MODEL_HELP, add_generator, add_suite
 from mazeclaims.errors import InputError, printable
-from mazeclaims.reporting.report import OUT
+from mazeclaims.mazes.descriptions import GRAMMAR, Description
+from mazeclaims.reporting import comparison
+from mazeclaims.reporting.report import OUT, Report
 from mazeclaims.storage import make_folder
-from mazeclaims.suites import DEFAULT, Model, Suite, read_suite
+from mazeclaims.suites import DEFAULT, Model, Suite, find_models, read_suite
+
+if TYPE_CHECKING:
+    from mazeclaims.audit.runner import Runner
 
 OVERRIDES = ("generator", "size", "items")  # of a suite's settings
 
@@ -25,7 +32,15 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--stale", action="store_true", help="claims whose inputs have changed")
     parser.add_argument("--no-cache", action="store_true", help="recompute everything")
     group = parser.add_argument_group("your own models")
-    group.add_argument("--model", metavar="MODEL", help=f"a suite of one: {MODEL_HELP}")
+    group.add_argument(
+        "--model", action="append", metavar="MODEL", help=f"{MODEL_HELP}; repeat it to compare"
+    )
+    group.add_argument(
+        "--tokeniser",
+        action="append",
+        metavar="TOKENISER",
+        help=f"once, or once for each --model: {GRAMMAR}",
+    )
     group.add_argument("--seed", type=int, help="which run of a shipped model (default: 0)")
     add_generator(group, "the run's own, or else ")
     group.add_argument("--items", type=int, metavar="N", help="cap samples at N, for a slow model")
@@ -42,15 +57,26 @@ def _cache(arguments: Namespace) -> Path | None:
         return None
 
 
-def _suite_of_one(name: str, seed: int | None) -> Suite:
-    from mazeclaims.models.loading import is_checkpoint, load
+def _suite_of_one(name: str, seed: int | None, tokeniser: str | None) -> Suite:
     from mazeclaims.reporting.auditing import every_role
 
-    if is_checkpoint(name):
+    model, *_ = find_models(name, Path(), tokeniser and str(Description.parse(tokeniser)))
+    if model.checkpoint:
         model = Model(name, find_checkpoint(name, seed).resolve())
-    else:
-        model = Model(name, solver=load(name, seed))
+    elif seed is not None:
+        raise InputError(f"{name} has no seeds; a seed chooses a run of a shipped model")
     return Suite(name, every_role(model), alone=True)
+
+
+def _suites_of_one(arguments: Namespace) -> list[Suite]:
+    """A single tokeniser goes to each model that can take one."""
+    names, tokenisers = arguments.model, arguments.tokeniser or [None]
+    if len(tokenisers) not in (1, len(names)):
+        raise InputError(f"give --tokeniser once, or once for each of the {len(names)} models")
+    suites = list(map(_suite_of_one, names, repeat(arguments.seed), cycle(tokenisers)))
+    if arguments.tokeniser and not any(suite.roles["prim"][0].tokeniser for suite in suites):
+        raise InputError(f"{names[0]} has its own token ids, and takes no tokeniser")
+    return suites
 
 
 def _against_ledger(arguments: Namespace, chosen: list[str]) -> int:
@@ -71,10 +97,9 @@ def _against_ledger(arguments: Namespace, chosen: list[str]) -> int:
     return subprocess.call(command, cwd=CLAIMS, env=environment)
 
 
-def _into_report(arguments: Namespace, suite: Suite, chosen: list[str]) -> None:
+def _runner(arguments: Namespace, suite: Suite) -> "Runner":
     from mazeclaims.audit.measure import Scope
-    from mazeclaims.audit.runner import Runner, read_tests
-    from mazeclaims.reporting.auditing import empty_report
+    from mazeclaims.audit.runner import Runner
 
     if arguments.stale:
         raise InputError(
@@ -82,36 +107,51 @@ def _into_report(arguments: Namespace, suite: Suite, chosen: list[str]) -> None:
         )
     given = {name: getattr(arguments, name) for name in OVERRIDES}
     suite = replace(suite, **{name: value for name, value in given.items() if value is not None})
-    runner = Runner(CLAIMS, suite, Scope(first_only=arguments.headline), _cache(arguments))
-    tests = read_tests(CLAIMS)
-    if sys.stderr.isatty():
-        print("Measuring solve rates", file=sys.stderr, flush=True)
-    report = empty_report(runner, chosen)
-    folder = make_folder(arguments.out or OUT)
+    return Runner(CLAIMS, suite, Scope(first_only=arguments.headline), _cache(arguments))
+
+
+def _into_report(runner: "Runner", chosen: list[str], folder: Path) -> Report:
+    from mazeclaims.reporting.auditing import fill, start
+
+    make_folder(folder)
+    report = start(runner, chosen)
     try:
-        for number, name in enumerate(chosen, start=1):
-            print(f"[{number}/{len(chosen)}] {name}", file=sys.stderr, flush=True)
-            report.add(name, runner.run(tests[name]))
+        fill(report, runner, chosen)
     except (KeyboardInterrupt, InputError):
         if report.results:
             print(f"Kept so far: {printable(report.save(folder / 'partial'))}")
         raise
-    page = report.save(folder)
-    print(f"{report}\n\nWrote {printable(page)} and report.json")
+    report.save(folder)
+    return report
+
+
+def _suites(arguments: Namespace, known_roles: list[str]) -> list[Suite]:
+    if arguments.model and arguments.suite is not None:
+        raise InputError("--model and --suite exclude each other; a suite can list that model")
+    if arguments.model:
+        return _suites_of_one(arguments)
+    for flag in ("seed", "tokeniser"):
+        if getattr(arguments, flag) is not None:
+            raise InputError(f"--{flag} goes with --model")
+    return [read_suite(arguments.suite or DEFAULT, CLAIMS, known_roles)]
 
 
 def run(arguments: Namespace) -> int:
     claims = read_claims(CLAIMS)
     chosen = [claim.id for claim in select(claims, arguments.k, headline=arguments.headline)]
-    if arguments.model is not None and arguments.suite is not None:
-        raise InputError("--model and --suite exclude each other; a suite can list that model")
-    if arguments.model is not None:
-        suite = _suite_of_one(arguments.model, arguments.seed)
-    elif arguments.seed is not None:
-        raise InputError("--seed goes with --model")
-    else:
-        suite = read_suite(arguments.suite or DEFAULT, CLAIMS, roles(claims.values()))
-    if suite.ledger:
+    suites = _suites(arguments, roles(claims.values()))
+    if suites[0].ledger:
         return _against_ledger(arguments, chosen)
-    _into_report(arguments, suite, chosen)
+    # Every model is checked before any is measured.
+    runners, folder = [_runner(arguments, suite) for suite in suites], arguments.out or OUT
+    if len(runners) == 1:
+        report = _into_report(runners[0], chosen, folder)
+        print(f"{report}\n\nWrote {printable(folder / 'report.html')} and report.json")
+        return 0
+    reports = [
+        _into_report(runner, chosen, folder / comparison.folder_of(number))
+        for number, runner in enumerate(runners, start=1)
+    ]
+    page = comparison.save(reports, folder)
+    print(f"{comparison.as_text(reports)}\n\nWrote {printable(page)} and each model's report")
     return 0

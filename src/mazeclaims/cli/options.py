@@ -5,7 +5,10 @@ from argparse import _ActionsContainer
 from mazeclaims.mazes.generators import GENERATORS
 from mazeclaims.suites import DEFAULT
 
-MODEL_HELP = "a shipped model, bfs, a folder made by train, or module:factory"
+MODEL_HELP = (
+    "a shipped model, bfs, a folder made by train, a Hugging Face folder or hub name, "
+    "a .zanj model, or module:factory"
+)
 
 
 def add_generator(parser: _ActionsContainer, first_default: str = "") -> None:

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from mazeclaims.cli.options import MODEL_HELP
-from mazeclaims.errors import InputError
+from mazeclaims.errors import InputError, printable
 from mazeclaims.formats.reading import read_placed
+from mazeclaims.mazes.descriptions import GRAMMAR
 from mazeclaims.mazes.maze import Prompt
-from mazeclaims.models.loading import is_checkpoint, load
+from mazeclaims.models.loading import load
+from mazeclaims.nn.config import Config
 from mazeclaims.solvers.answer import Answer, forks, solve_all
 from mazeclaims.solvers.rollout import BATCH
 
@@ -24,20 +26,43 @@ def configure(parser: ArgumentParser) -> None:
     add("file", metavar="FILE", help="tokens, ASCII pictures, JSON or .zanj; - for standard input")
     add("--model", required=True, metavar="MODEL", help=MODEL_HELP)
     add("--seed", type=int, help="which run of a shipped model (default: 0)")
+    add("--tokeniser", metavar="TOKENISER", help=f"the model's: {GRAMMAR}")
+    add("--ids", metavar="TOKENISER", help="the vocabulary of ids in the file, if that is unclear")
+    add("--steps", choices=["single"], help="each direction in the file's paths is one move")
     add("--json", action="store_true", help="print one JSON object a maze")
     add("--plot", type=Path, metavar="FILE", help=f"draw the first {PLOTTED} as PNG, SVG or PDF")
 
 
-def _batches(file: str, network: Any) -> Iterator[list[Prompt]]:
+def _trained_size(solver: Any) -> int | None:
+    """The side of the grid that the model was trained on, where that is known."""
+    config = getattr(getattr(solver, "model", None), "config", None)
+    return config.size if isinstance(config, Config) else getattr(solver, "trained_size", None)
+
+
+def _checked(arguments: Namespace, solver: Any) -> Iterator[Prompt]:
+    """The file's mazes. Each length of list that the model never saw is noted once."""
+    size, noted = _trained_size(solver), set[int]()
+    for place, prompt in read_placed(arguments.file, ids=arguments.ids, steps=arguments.steps):
+        try:
+            if size or hasattr(solver, "decoder"):
+                solver.check(prompt, steps=prompt.size**2)
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
+        if size and (length := len(prompt.edges)) not in {size**2 - 1, *noted}:
+            noted.add(length)
+            print(
+                f"note: {printable(place)} lists {length} edges, and the model was trained on "
+                f"lists of {size**2 - 1}; its answers to other lengths say little about it",
+                file=sys.stderr,
+            )
+        yield prompt
+
+
+def _batches(prompts: Iterator[Prompt]) -> Iterator[list[Prompt]]:
     """The mazes before a bad one are still handed over."""
     batch = []
     try:
-        for place, prompt in read_placed(file):
-            try:
-                if network:
-                    network.check(prompt, steps=prompt.size**2)
-            except InputError as error:
-                raise InputError(f"{place}: {error}") from None
+        for prompt in prompts:
             batch.append(prompt)
             if len(batch) == BATCH:
                 yield batch
@@ -51,11 +76,10 @@ def _batches(file: str, network: Any) -> Iterator[list[Prompt]]:
 def run(arguments: Namespace) -> None:
     if arguments.plot and arguments.plot.suffix.lower() not in PLOT_TYPES:
         raise InputError(f"--plot takes a name that ends in {', '.join(PLOT_TYPES)}")
-    solver = load(arguments.model, arguments.seed)
-    network = solver if is_checkpoint(arguments.model) else None
+    solver = load(arguments.model, arguments.seed, tokeniser=arguments.tokeniser)
     first: list[Answer] = []
     number = 0
-    for batch in _batches(arguments.file, network):
+    for batch in _batches(_checked(arguments, solver)):
         for answer in solve_all(solver, batch):
             number += 1
             if number <= PLOTTED:
@@ -65,8 +89,8 @@ def run(arguments: Namespace) -> None:
                 print(json.dumps({"maze": number, **facts}))
             else:
                 print(f"maze {number}: {answer}\n")
-        if network:
-            network.forget()
+        if hasattr(solver, "forget"):
+            solver.forget()
     if arguments.plot:
         from mazeclaims.reporting.pictures import plot_answers
 

@@ -41,13 +41,14 @@ def _items(mazes: Mazes, number: int) -> list[Junction]:
 
 
 @remembered
-def _correct(subject: Subject) -> Floats:
+def outcomes(subject: Subject) -> Floats:
+    """1 at each junction where the subject is right, 0 where wrong, and 0.5 for a tie."""
     return choose(subject, _items(subject.mazes, subject.sample(stimuli.PRIMARY))).correct
 
 
 def _predictions(subject: Subject, name: str) -> Floats:
     """A candidate's choices on the subject's items."""
-    return _correct(replace(subject, solver=CANDIDATES[name]))
+    return outcomes(replace(subject, solver=CANDIDATES[name]))
 
 
 def _likelihoods(subject: Subject, names: Sequence[str], correct: Floats) -> Floats:
@@ -79,23 +80,30 @@ def best_fit(subject: Subject, correct: Floats) -> str:
     return max(CANDIDATES, key=likelihood)
 
 
-@remembered
-def gains(subject: Subject) -> dict[str, Estimate]:
-    """The share of held-out log loss that a candidate saves over exact search with lapses.
-
-    ``best`` is the candidate chosen on validation mazes, and ``mixture`` has them all.
-    """
+def best_candidate(subject: Subject) -> str:
+    """Chosen on validation mazes."""
     fitting = _validation(subject)
-    seen, unseen = _correct(fitting), _correct(subject)
+    return best_fit(fitting, outcomes(fitting))
+
+
+def gain(subject: Subject, names: Sequence[str]) -> Estimate:
+    """The share of held-out log loss that these candidates save over exact search with lapses."""
+    fitting = _validation(subject)
 
     def loss(names: Sequence[str]) -> Floats:
-        weights = _fit(_likelihoods(fitting, names, seen))
-        return np.asarray(-np.log(weights @ _likelihoods(subject, names, unseen)))
+        weights = _fit(_likelihoods(fitting, names, outcomes(fitting)))
+        return np.asarray(-np.log(weights @ _likelihoods(subject, names, outcomes(subject))))
 
-    options = {"best": [best_fit(fitting, seen)], "mixture": list(CANDIDATES)}
-    options |= {name.replace(" ", "_"): [name] for name in CANDIDATES}
     plain = loss([])
-    return {key: stats.ratio(plain - loss(names), plain) for key, names in options.items()}
+    return stats.ratio(plain - loss(names), plain)
+
+
+@remembered
+def gains(subject: Subject) -> dict[str, Estimate]:
+    """Of each candidate, of the ``best`` one, and of a ``mixture`` of them all."""
+    options = {"best": [best_candidate(subject)], "mixture": list(CANDIDATES)}
+    options |= {name.replace(" ", "_"): [name] for name in CANDIDATES}
+    return {key: gain(subject, names) for key, names in options.items()}
 
 
 def recovered(subject: Subject) -> dict[str, bool]:

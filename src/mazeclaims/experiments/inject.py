@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import entr
 
 from mazeclaims import stats
+from mazeclaims.experiments.conditions import with_conditions
 from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.lattice import Cell, cells, grid_neighbours, manhattan
@@ -98,6 +99,7 @@ def _forced(subject: Subject, move: Move) -> tuple[list[Point], list[Prompt]]:
 
 
 @remembered
+@with_conditions
 def inject(subject: Subject, move: Move) -> Injected:
     places, prompts = _forced(subject, move)
     log_probs = subject.solver.log_probs(prompts)
@@ -153,6 +155,7 @@ def _rejoins(subject: Subject, move: Move) -> Floats:
     return np.array([1.0 * bool({*new} & {*p.rest}) for new, p in zip(added, places, strict=True)])
 
 
+@with_conditions
 def reaction(
     subject: Subject,
     kind: Literal["legal", "back", "true_next", "rejoin"],

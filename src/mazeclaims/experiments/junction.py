@@ -11,6 +11,7 @@ from scipy.special import entr
 from mazeclaims import stats
 from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments import stimuli
+from mazeclaims.experiments.conditions import with_conditions
 from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import Junction
@@ -113,7 +114,7 @@ def edit_experiment(
 
     The prompts are made once for all subjects, and each subject's choices are remembered.
     """
-    made: Callable[..., Edited] = remembered(make)
+    made: Callable[..., Edited] = remembered(with_conditions(make))
 
     @remembered
     def run(subject: Subject, /, *args: Any, **kwargs: Any) -> Choices:

@@ -7,6 +7,7 @@ import numpy as np
 
 from mazeclaims import stats
 from mazeclaims.experiments import stimuli
+from mazeclaims.experiments.conditions import with_conditions
 from mazeclaims.experiments.junction import Edited, choose, edit_experiment, junction
 from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
@@ -77,6 +78,7 @@ def _second_halves(mazes: Mazes, number: int, pairing: Pairing) -> list[Junction
 
 
 @remembered
+@with_conditions
 def pair(subject: Subject, pairing: Pairing) -> Pairs:
     a = junction(subject, stimuli.ERRORS)
     halves = _second_halves(subject.mazes, len(a.items), pairing)

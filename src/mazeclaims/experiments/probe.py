@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 from mazeclaims import stats
 from mazeclaims.errors import NotApplicable
+from mazeclaims.experiments.conditions import with_conditions
 from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.maze import Prompt
@@ -145,6 +146,7 @@ class Readout:
         return replace(r, value=float(np.median(draws)), draws=draws)
 
 
+@with_conditions
 def readout(
     applied_to: Subject,
     fitted_on: Subject | None = None,
@@ -163,6 +165,7 @@ def readout(
     return Readout(scores[fit:], labels[fit:], labels[:fit].mean(axis=0), fit_accuracy)
 
 
+@with_conditions
 def cka(first: Subject, second: Subject, site: Site = "path_start") -> Estimate:
     """Linear centred kernel alignment (Kornblith et al., 2019) after the first block.
 

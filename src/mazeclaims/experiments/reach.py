@@ -11,6 +11,7 @@ from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments.junction import choose
 from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
+from mazeclaims.mazes.edits import permuted
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.rng import Floats
 from mazeclaims.mazes.samples import Mazes
@@ -34,26 +35,38 @@ def _junctions(mazes: Mazes, number: int, length: int, equidistant: bool) -> lis
     return items
 
 
+def _shuffled(mazes: Mazes, items: list[Junction], length: int) -> list[Junction]:
+    """Twins get the same labels, so that they still differ in the target alone."""
+    streams = (mazes.stream("two targets", "labels", length, n // 2) for n in range(len(items)))
+    return list(map(permuted, items, streams))
+
+
 @remembered
-def _outcomes(subject: Subject, length: int, equidistant: bool) -> Floats:
+def _outcomes(subject: Subject, length: int, equidistant: bool, shuffled: bool) -> Floats:
     """For each fork, the share of its two targets that are answered rightly."""
     items = _junctions(subject.mazes, subject.sample(FORKS), length, equidistant)
+    if shuffled:
+        items = _shuffled(subject.mazes, items, length)
     return np.asarray(choose(subject, items).correct.reshape(-1, 2).mean(axis=1))
 
 
 def two_target_accuracy(
-    subject: Subject, lengths: Iterable[int], *, equidistant: bool = False
+    subject: Subject, lengths: Iterable[int], *, equidistant: bool = False, shuffled: bool = False
 ) -> Estimate:
     """Over the forks of all these lengths. A rule that ignores the target scores exactly 50%."""
-    return stats.rate(np.concatenate([_outcomes(subject, n, equidistant) for n in lengths]))
+    outcomes = [_outcomes(subject, length, equidistant, shuffled) for length in lengths]
+    return stats.rate(np.concatenate(outcomes))
 
 
-def reach_curve(subject: Subject, *, equidistant: bool = False) -> dict[str, Estimate]:
+def reach_curve(
+    subject: Subject, *, equidistant: bool = False, shuffled: bool = False
+) -> dict[str, Estimate]:
     """Accuracy with both targets 2, 3, ... edges from the fork.
 
-    With ``equidistant``, heading for the target scores exactly 50% too.
+    With ``equidistant``, heading for the target scores exactly 50% too. With ``shuffled``, the
+    cells are renamed at random.
     """
     return {
-        f"length_{length}": two_target_accuracy(subject, [length], equidistant=equidistant)
-        for length in (EQUIDISTANT_LENGTHS if equidistant else LENGTHS)
+        f"length_{n}": two_target_accuracy(subject, [n], equidistant=equidistant, shuffled=shuffled)
+        for n in (EQUIDISTANT_LENGTHS if equidistant else LENGTHS)
     }

@@ -8,7 +8,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from mazeclaims import stats
-from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.confound import is_balanced
 from mazeclaims.experiments.memory import remembered
@@ -39,9 +38,8 @@ def returns(subject: Subject) -> dict[str, Estimate]:
 
 def off_path_probe(subject: Subject) -> Estimate:
     """How well a linear probe on the last token's state tells a wrong turn from a right one."""
-    states = getattr(subject.solver, "last_states", None)
-    if states is None:
-        raise NotApplicable("needs the inside of a network from `mazeclaims train`")
+    subject.require("last_states", "activations")
+    states = subject.solver.last_states  # type: ignore[attr-defined]
     number = subject.sample(ITEMS)
     fitting = _turns(replace(subject.mazes, split="train", seed=0), number)
     testing, wrong = _turns(subject.mazes, number), np.tile([True, False], number)

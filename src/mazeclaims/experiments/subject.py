@@ -31,12 +31,15 @@ class Subject:
         layers = getattr(self.solver, "layers", 1)
         return layers if isinstance(layers, int) else 1
 
+    def require(self, method: str, need: str) -> None:
+        if not hasattr(self.solver, method):
+            why = getattr(self.solver, "unhookable", f"the solver has no `{method}` method")
+            raise NotApplicable(f"needs {need}, and {why}")
+
     def probeable(self) -> Probeable:
-        if not hasattr(self.solver, "residuals"):
-            raise NotApplicable("needs activations, and the solver has no `residuals` method")
+        self.require("residuals", "activations")
         return cast("Probeable", self.solver)
 
     def patchable(self) -> Patchable:
-        if not hasattr(self.solver, "blinded"):
-            raise NotApplicable("needs the inside of a network from `mazeclaims train`")
+        self.require("blinded", "the inside of a network")
         return cast("Patchable", self.solver)

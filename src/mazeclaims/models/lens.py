@@ -1,13 +1,42 @@
-"""Exports a network to TransformerLens, without loss."""
+"""TransformerLens: its models as decoders, and ours exported to it without loss."""
 
+import copy
+import inspect
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from mazeclaims.errors import InputError
+from mazeclaims.models.decoder import Decoder
+from mazeclaims.models.hugging_face import HuggingFace
 from mazeclaims.nn.solver import Network
 from mazeclaims.nn.transformer import EPS, ROPE_BASE, Transformer
+
+
+class Lens(Decoder):
+    """A ``TransformerBridge``, whether native or around a Hugging Face model."""
+
+    def __init__(self, bridge: Any) -> None:
+        self.module, self.blocks = bridge, list(getattr(bridge, "blocks", ()))
+        self.vocabulary, self.context = bridge.cfg.d_vocab, bridge.cfg.n_ctx
+
+    def signature(self, block: nn.Module) -> inspect.Signature:
+        """A bridge's block hands on whatever it is given."""
+        return super().signature(getattr(block, "original_component", block))
+
+    def forward(self, ids: Tensor, positions: Tensor | None, keep: int) -> Tensor:
+        # With no mask, a bridge that has a tokenizer may take some of our ids for its padding.
+        placed = {} if positions is None else {"position_ids": positions}
+        logits: Tensor = self.module(ids, attention_mask=torch.ones_like(ids), **placed)
+        return logits
+
+    def untrained(self) -> Decoder:
+        bridge: Any = self.module
+        inner = bridge.original_model
+        if hasattr(inner, "save_pretrained"):
+            return HuggingFace(inner).untrained()
+        return Lens(type(bridge).boot_native(copy.deepcopy(bridge.cfg)))
 
 
 def _weights(model: Transformer) -> dict[str, Tensor]:

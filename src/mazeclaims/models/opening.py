@@ -4,16 +4,17 @@ Torch is imported only when a network is wanted, so that an audit that finds eve
 cached never loads it.
 """
 
+import tempfile
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+from uuid import uuid4
 
 from mazeclaims.catalogue import MANIFEST, RECORD
 from mazeclaims.codehash import CodeHasher, definition
 from mazeclaims.errors import InputError, NotApplicable
-from mazeclaims.mazes.samples import Mazes
-from mazeclaims.models.loading import load
+from mazeclaims.mazes.samples import SIZES, Mazes
 from mazeclaims.nn.config import Config
 from mazeclaims.solvers.cached import Cached
 from mazeclaims.solvers.checked import Checked
@@ -26,7 +27,6 @@ from mazeclaims.training.recipe import Recipe
 if TYPE_CHECKING:
     from mazeclaims.nn.solver import Network
 
-SIZES = range(5, 13)  # smaller grids lack long chains; larger ones take hours
 DEVICE = "cpu"
 ANSWERING_CODE = (
     "mazeclaims.nn.checkpoint.load_checkpoint",
@@ -67,8 +67,20 @@ def _trained(checkpoint: Path, _content: str) -> "Network":
 
 
 @cache
-def _theirs(model: Model) -> Checked:
-    return Checked(load(model.name) if model.solver is None else model.solver)
+def _scratch() -> "tempfile.TemporaryDirectory[str]":
+    """Lasts as long as the process."""
+    return tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+
+
+@cache
+def _theirs(model: Model, cache_folder: Path | None) -> Solver:
+    """Answers are kept for later audits only if the model's content is known."""
+    checked = Checked(model.solver)
+    if not hasattr(model.solver, "log_probs_along"):
+        return checked
+    if model.content and cache_folder:
+        return Cached(checked, cache_folder / f"{digest([model.content, _answering()])}.sqlite")
+    return Cached(checked, Path(_scratch().name, f"{uuid4()}.sqlite"))
 
 
 def network(model: Model) -> "Network":
@@ -76,25 +88,32 @@ def network(model: Model) -> "Network":
         return _trained(model.checkpoint, _weights_hash(model))
     from mazeclaims.nn.solver import Network
 
-    inner: Any = _theirs(model).model
-    if not isinstance(inner, Network):
+    if not isinstance(model.solver, Network):
         raise NotApplicable("needs the inside of a network from `mazeclaims train`")
-    return inner
+    return model.solver
 
 
 def solver(model: Model, cache_folder: Path | None) -> Solver:
     if model.checkpoint is None:
-        return _theirs(model)
+        return _theirs(model, cache_folder)
     return _cached(network(model), _weights_hash(model), cache_folder)
 
 
 @cache
-def untrained(config: Config, seed: int, cache_folder: Path | None) -> Solver:
+def _random(config: Config, seed: int, cache_folder: Path | None) -> Solver:
     from mazeclaims.nn.initial import random_network
     from mazeclaims.nn.solver import Network
 
     twin = Network(random_network(config, seed), compiled=True)
     return _cached(twin, [repr(config), seed], cache_folder)
+
+
+@cache
+def untrained(model: Model, seed: int, cache_folder: Path | None) -> Solver:
+    """The model's architecture, with random weights."""
+    if hasattr(model.solver, "untrained"):
+        return Checked(model.solver.untrained(seed))
+    return _random(network(model).model.config, seed, cache_folder)
 
 
 @cache
@@ -107,7 +126,8 @@ def recipe(model: Model) -> Recipe | None:
 @cache
 def own_mazes(suite: Suite, model: Model) -> Mazes:
     """The kind that the model was trained on, unless the suite names another."""
-    own = Mazes()
+    own = getattr(model.solver, "mazes", None)
+    own = own if isinstance(own, Mazes) else Mazes()
     if trained := recipe(model):
         own = Mazes(trained.data.generator, trained.model.size)
     elif model.checkpoint:

@@ -1,5 +1,6 @@
 """Which recorded values each chart shows."""
 
+from dataclasses import replace
 from itertools import permutations
 
 from mazeclaims.reporting.charts import Chart, Panel, Point
@@ -61,6 +62,22 @@ _VARIANTS = {  # each model's label, and a claim that holds its profile
 _PROFILE = {"long": "right on long chains", "turned": "flips", "label_share": "label share"}
 
 CHARTS = {
+    "reach": Chart(
+        "The two-target test",
+        ACCURACY,
+        [
+            _steps(title, "edges to the target", claim, reading, _LENGTHS)
+            for title, claim, reading in (
+                ("prim", "reach.ordinary", "main"),
+                ("two layers", "reach.two-layers", "depth-2"),
+                ("shuffled labels", "reach.permuted", "main"),
+                ("vote", "reach.vote", "main"),
+            )
+        ],
+        "manhattan-greedy",
+        "Manhattan-greedy",
+        band=CHANCE,
+    ),
     "junction": Chart(
         "Choices at a fork",
         ACCURACY,
@@ -356,4 +373,22 @@ CHARTS = {
             )
         ],
     ),
+}
+
+
+def _of_one(name: str, title: str = "") -> Chart:
+    """The chart's first panel, where the others show other roles."""
+    return replace(CHARTS[name], panels=[replace(CHARTS[name].panels[0], title=title)])
+
+
+# For a model that plays every role, and must not be drawn once for each.
+CHARTS_OF_ONE = {
+    **{name: _of_one(name) for name in ("reach", "junction", "pairs", "symmetry")},
+    **{
+        name: _of_one(name, "beside the source's stan")
+        for name in ("layers", "injection", "temperature")
+    },
+    **{name: CHARTS[name] for name in ("truncation", "scrambling", "relabel", "pair-table")},
+    **{name: CHARTS[name] for name in ("minimal", "patching", "mechanism")},
+    "fingerprint": CHARTS["fingerprint"],
 }

@@ -1,6 +1,7 @@
 """What an audit of a user's suite found: as text, as JSON, and as one self-contained page."""
 
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from html import escape
 from pathlib import Path
@@ -11,24 +12,22 @@ from mazeclaims.audit.results import LeftOut, Result
 from mazeclaims.audit.verdicts import judge_all
 from mazeclaims.errors import InputError, printable
 from mazeclaims.reporting import text
+from mazeclaims.reporting.answers import answers, as_table
+from mazeclaims.reporting.page import element, page, table
 from mazeclaims.reporting.tables import Table, aligned, claim_rows, value_rows
 from mazeclaims.schema import convert, to_table
 from mazeclaims.storage import make_folder, read_document, write_atomically, write_document
 
 if TYPE_CHECKING:
+    from mazeclaims.experiments.overview import Overview
     from mazeclaims.mazes.samples import Mazes
+    from mazeclaims.solvers.answer import Answer
     from mazeclaims.stats import Estimate
 
 FORMAT = 2
 OUT = Path("mazeclaims-report")
 WHOSE = "model"
-STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 72rem; margin: auto; padding: 1rem }
-h1 { overflow-wrap: anywhere } img { max-width: 100% } figure { margin: 2rem 0 }
-.scroll { overflow-x: auto } table { border-collapse: collapse; font-size: 13px }
-th, td { text-align: left; padding: .25rem .6rem; border-bottom: 1px solid #ddd }
-summary { cursor: pointer }
-"""
+EVERY_ROLE = "all"  # the one role of a suite of one
 GUIDE = (
     "Each model is tested on its own kind of maze, and its wall probes on DFS mazes. BFS is exact "
     "search on the same prompts. A verdict compares the models with the source; hypotheses of ours "
@@ -38,29 +37,46 @@ GUIDE = (
 )
 
 
-def _html_table(table: Table) -> str:
-    headings, *rows = table
-    lines = ["".join(f"<th>{escape(cell)}" for cell in headings)]
-    lines += ["".join(f"<td>{escape(cell)}" for cell in row) for row in rows]
-    return f'<div class="scroll"><table><tr>{"<tr>".join(lines)}</table></div>'
-
-
 def _details(claim: Claim, result: Result) -> str:
-    parts = [f"<summary><b>{escape(claim.id)}</b>: {escape(claim.statement)}</summary>"]
+    parts = [f"<summary>{element('b', claim.id)}: {element('span', claim.statement)}</summary>"]
     for name, reading in result.readings.items():
-        parts.append(f"<p>Reading <b>{escape(name)}</b>: {escape(text.verdicts(reading))}")
-        parts.append(_html_table(value_rows(claim, name, reading, WHOSE)))
-    parts += [f"<p>{escape(line)}" for line in text.readings_left_out(result)]
-    return f"<details>{''.join(parts)}<p>{escape(claim.caveat)}</details>"
+        parts.append(element("p", f"Reading {name}: {text.verdicts(reading)}"))
+        parts.append(table(value_rows(claim, name, reading, WHOSE)))
+    parts += [element("p", line) for line in [*text.readings_left_out(result), claim.caveat]]
+    return f"<details>{''.join(parts)}</details>"
+
+
+def _pictures(heading: str, solved: Sequence["Answer"]) -> str:
+    figures = "".join(answer._repr_html_() for answer in solved)
+    return f'{element("h3", heading)}<div class="mazes">{figures}</div>' if solved else ""
 
 
 @dataclass(frozen=True)
 class Role:
-    """Who played a role, and how well they solve their mazes."""
+    """Who played a role, and how well. Each list is by seed."""
 
     models: list[str]
     mazes: "Mazes"
-    solve_rates: list["Estimate"]  # by seed
+    solve_rates: list["Estimate"]
+    weights: list[dict[str, str]]  # SHA-256, by file
+    tokenisers: list[str]
+    overview: "Overview"  # of the first seed
+
+    @property
+    def kind_of_maze(self) -> str:
+        return f"{self.mazes.generator} {self.mazes.size}x{self.mazes.size}"
+
+    @property
+    def heading(self) -> str:
+        return f"{printable(self.models[0])}, on {self.kind_of_maze} mazes"
+
+    def answers_html(self) -> str:
+        pairs = (element("dt", q) + element("dd", a) for q, a in answers(self.overview).items())
+        return f"{element('h2', self.heading)}<dl>{''.join(pairs)}</dl>"
+
+    def mazes_html(self) -> str:
+        right = _pictures("The first mazes that it solves", self.overview.right)
+        return right + _pictures("The first mazes that it gets wrong", self.overview.wrong)
 
 
 @dataclass(repr=False)
@@ -74,6 +90,7 @@ class Report:
     claims: dict[str, Claim]
     left_out: dict[str, str]  # each claim without a result, with the reason
     libraries: dict[str, str]
+    notes: list[str]  # on models that cannot be hooked, or do not make legal moves
     results: dict[str, Result] = field(default_factory=dict)
 
     def add(self, name: str, outcome: Result | LeftOut) -> None:
@@ -84,8 +101,12 @@ class Report:
             self.left_out.pop(name, None)
 
     @property
+    def first_role(self) -> Role:
+        return next(iter(self.roles.values()))
+
+    @property
     def mazes(self) -> "Mazes":
-        return next(iter(self.roles.values())).mazes
+        return self.first_role.mazes
 
     @property
     def verdicts(self) -> dict[str, str]:
@@ -102,52 +123,83 @@ class Report:
         return f"{summary} Samples were capped at {self.items:,}." if self.items else summary
 
     def _role_rows(self) -> Table:
-        table: Table = [("role", "model", "mazes", "solved exactly")]
+        rows: Table = [("role", "model", "mazes", "solved exactly")]
         for name, role in self.roles.items():
-            mazes = f"{role.mazes.generator} {role.mazes.size}x{role.mazes.size}"
             for model, rate in zip(role.models, role.solve_rates, strict=True):
-                table.append((name, printable(model), mazes, f"{rate.value:.1f}% of {rate.n:,}"))
-        return table
+                solved = f"{rate.value:.1f}% of {rate.n:,}"
+                rows.append((name, printable(model), role.kind_of_maze, solved))
+        return rows
+
+    def _weight_rows(self) -> Table:
+        rows: Table = [("model", "tokeniser", "weights", "SHA-256")]
+        for role in self.roles.values():
+            for model, tokeniser, files in zip(
+                role.models, role.tokenisers, role.weights, strict=True
+            ):
+                rows += [(model, tokeniser, *file) for file in (files or {"not seen": ""}).items()]
+        return rows
 
     def _left_out_rows(self) -> Table:
         return [("not tested", "reason"), *self.left_out.items()]
 
+    def _claim_tables(self) -> list[Table]:
+        claims = claim_rows(self.claims, self.results, WHOSE)
+        return [claims] if EVERY_ROLE in self.roles else [self._role_rows(), claims]
+
+    def opening(self) -> str:
+        """The notes, and the four answers for each role."""
+        lines = [f"Note: {printable(note)}" for note in self.notes]
+        for role in self.roles.values():
+            lines.append(role.heading)
+            for question, answer in answers(role.overview).items():
+                lines += textwrap.wrap(
+                    f"{question} {answer}", 100, initial_indent="  ", subsequent_indent="    "
+                )
+        return "\n".join(lines)
+
     def __repr__(self) -> str:
-        tables = [self._role_rows(), claim_rows(self.claims, self.results, WHOSE)]
-        if self.left_out:
-            tables.append(self._left_out_rows())
-        parts = ["\n".join(aligned(table)) for table in tables]
-        return "\n\n".join([f"{printable(self.name)}: {self._summary()}", *parts])
+        tables = [*self._claim_tables(), *([self._left_out_rows()] if self.left_out else [])]
+        parts = ["\n".join(aligned(rows)) for rows in tables]
+        return "\n\n".join([self.opening(), f"{printable(self.name)}: {self._summary()}", *parts])
+
+    def _notes_html(self) -> str:
+        return "".join(element("p", f"Note: {note}") for note in self.notes)
 
     def _repr_html_(self) -> str:
-        tables = self._role_rows(), claim_rows(self.claims, self.results, WHOSE)
-        return f"<p>{escape(self._summary())}</p>{'<br>'.join(map(_html_table, tables))}"
+        parts = [self._notes_html(), *(role.answers_html() for role in self.roles.values())]
+        return "".join([*parts, element("p", self._summary()), *map(table, self._claim_tables())])
 
     def _charts(self) -> Iterator[str]:
         from mazeclaims.reporting.charts import as_svg
-        from mazeclaims.reporting.gallery import CHARTS
+        from mazeclaims.reporting.gallery import CHARTS, CHARTS_OF_ONE
         from mazeclaims.reporting.style import as_image
 
-        for chart in CHARTS.values():
-            if svg := as_svg(chart, self.claims, self.results, "your models, by seed"):
-                title = escape(chart.title)
-                yield f"<figure><figcaption>{title}</figcaption>{as_image(svg, title)}</figure>"
+        alone = EVERY_ROLE in self.roles
+        for chart in (CHARTS_OF_ONE if alone else CHARTS).values():
+            who = "your model" if alone else "your models, by seed"
+            if svg := as_svg(chart, self.claims, self.results, who):
+                image = as_image(svg, escape(chart.title))
+                yield f"<figure>{element('figcaption', chart.title)}{image}</figure>"
 
     def html(self) -> str:
-        title = f"Audit of {escape(printable(self.name))}"
-        parts = [
-            '<!doctype html><html lang="en"><meta charset="utf-8">',
-            '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            f"<title>{title}</title><style>{STYLE}</style><h1>{title}</h1><p>{GUIDE}</p>",
-            self._repr_html_(),
-            "<h2>Charts</h2>",
+        versions = ", ".join(f"{name} {number}" for name, number in self.libraries.items())
+        markup = [
+            self._notes_html(),
+            *(role.answers_html() + role.mazes_html() for role in self.roles.values()),
+            element("h2", "Claims"),
+            element("p", f"{self._summary()} {GUIDE}"),
+            *map(table, self._claim_tables()),
+            element("h2", "Charts"),
             *self._charts(),
-            "<h2>Every value</h2>",
+            element("h2", "Every value"),
             *(_details(self.claims[name], result) for name, result in self.results.items()),
-            "<h2>Not tested</h2>",
-            _html_table(self._left_out_rows()),
+            element("h2", "Not tested"),
+            table(self._left_out_rows()),
+            element("h2", "Weights and versions"),
+            table(self._weight_rows()),
+            element("p", versions),
         ]
-        return "\n".join([*parts, "</html>\n"])
+        return page(f"Audit of {self.name}", markup)
 
     def document(self) -> dict[str, Any]:
         roles = {
@@ -155,6 +207,9 @@ class Report:
                 "models": role.models,
                 "mazes": asdict(role.mazes),
                 "solve_rates": [rate.value for rate in role.solve_rates],
+                "weights": role.weights,
+                "tokenisers": role.tokenisers,
+                "overview": as_table(role.overview),
             }
             for name, role in self.roles.items()
         }
@@ -166,6 +221,7 @@ class Report:
             "solve_rate": self.solve_rate.value,
             "roles": roles,
             "libraries": self.libraries,
+            "notes": self.notes,
             "claims": self.entries,
             "not_tested": self.left_out,
         }
@@ -173,8 +229,8 @@ class Report:
     def save(self, folder: str | Path) -> Path:
         """Writes report.json and report.html there, and returns the page's path."""
         write_document(make_folder(Path(folder)) / "report.json", self.document())
-        write_atomically(page := Path(folder) / "report.html", self.html().encode())
-        return page
+        write_atomically(path := Path(folder) / "report.html", self.html().encode())
+        return path
 
 
 def read_report(folder: Path) -> tuple[str, dict[str, Result], dict[str, str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from html import escape
 
 import numpy as np
 
@@ -32,19 +33,28 @@ class Answer:
     def correct(self) -> bool:
         return self.rollout.solves(self.prompt)
 
-    def __repr__(self) -> str:
-        maze, stop, steps = self.prompt.maze(), self.rollout.stop, list(map(name, self.path))
+    def _steps(self) -> str:
+        """The path, and what stopped it if <PATH_END> did not."""
+        stop, steps = self.rollout.stop, list(map(name, self.path))
         if not self.ended:
             steps.append(TOKENS[stop] if stop is not None and stop < len(TOKENS) else "...")
-        rows = ["correct" if self.correct else "wrong", draw(maze, self.path)]
-        rows.append(f"path:     {' '.join(steps)}")
+        return " ".join(steps)
+
+    def _shortest(self) -> str:
+        return " ".join(map(name, self.prompt.maze().shortest_path()))
+
+    def __repr__(self) -> str:
+        rows = ["correct" if self.correct else "wrong", draw(self.prompt.maze(), self.path)]
+        rows.append(f"path:     {self._steps()}")
         if not self.correct:
-            rows.append(f"shortest: {' '.join(map(name, maze.shortest_path()))}")
+            rows.append(f"shortest: {self._shortest()}")
         return "\n".join(rows)
 
     def _repr_html_(self) -> str:
         picture = replace(self.prompt, path=self.path)._repr_svg_()
-        caption = f"{'correct' if self.correct else 'wrong'}: {' '.join(map(name, self.path))}"
+        caption = f"{'correct' if self.correct else 'wrong'}: {escape(self._steps())}"
+        if not self.correct:
+            caption += f"<br/>shortest: {self._shortest()}"
         return f"<figure>{picture}<figcaption>{caption}</figcaption></figure>"
 
 

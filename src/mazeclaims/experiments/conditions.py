@@ -1,0 +1,31 @@
+"""A mistyped condition is an error, and never another experiment."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Literal, ParamSpec, TypeVar, get_args, get_origin
+
+from mazeclaims.errors import InputError
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def require(name: str, value: object, kind: Any) -> None:
+    """``kind`` is a ``Literal``."""
+    if value not in (conditions := get_args(kind)):
+        raise InputError(f"{name} must be one of {', '.join(map(repr, conditions))}, not {value!r}")
+
+
+def with_conditions(function: Callable[P, R]) -> Callable[P, R]:
+    """Checks each argument that is annotated with a ``Literal``."""
+    signature = inspect.signature(function)
+
+    @wraps(function)
+    def checked(*args: P.args, **kwargs: P.kwargs) -> R:
+        for name, value in signature.bind(*args, **kwargs).arguments.items():
+            if get_origin(kind := signature.parameters[name].annotation) is Literal:
+                require(name, value, kind)
+        return function(*args, **kwargs)
+
+    return checked

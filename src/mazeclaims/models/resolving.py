@@ -1,0 +1,44 @@
+"""Loads the models of a suite that are no checkpoints of ours, and says which weights they have."""
+
+import hashlib
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from mazeclaims.foreign import find_foreign
+from mazeclaims.models.loading import load
+from mazeclaims.storage import sha256
+from mazeclaims.suites import Model, Suite
+
+
+def resolved(suite: Suite) -> Suite:
+    """Done before measuring, so that no claim's fingerprint holds the adapters' code."""
+
+    @cache  # a model may play several roles
+    def loaded(model: Model) -> Model:
+        if model.checkpoint or model.solver is not None:
+            return model
+        return replace(model, solver=load(model.source, tokeniser=model.tokeniser))
+
+    roles = {role: tuple(map(loaded, models)) for role, models in suite.roles.items()}
+    return replace(suite, roles=roles)
+
+
+def _hash_in_memory(solver: Any) -> dict[str, str]:
+    module = solver.decoder.module if hasattr(solver, "decoder") else getattr(solver, "model", None)
+    if not hasattr(module, "state_dict"):
+        return {}
+    hashed = hashlib.sha256()
+    for name, tensor in sorted(module.state_dict().items()):  # type: ignore[union-attr]
+        hashed.update(name.encode() + tensor.detach().cpu().double().numpy().tobytes())
+    return {"in memory": hashed.hexdigest()}
+
+
+def weight_hashes(model: Model) -> dict[str, str]:
+    """SHA-256 by file. Empty for a solver whose weights cannot be seen."""
+    if model.checkpoint:
+        return {model.checkpoint.name: sha256(model.checkpoint)}
+    if model.content and (found := find_foreign(Path(model.source))):
+        return {file.name: sha256(file) for file in found.weights()}
+    return _hash_in_memory(model.solver)

@@ -1,0 +1,81 @@
+import dataclasses
+import inspect
+import re
+from typing import Literal, get_args, get_origin
+
+import pytest
+import torch
+
+import mazeclaims as mc
+from mazeclaims import lab
+from mazeclaims.catalogue import ROOT
+from mazeclaims.experiments.pair import pair
+from mazeclaims.experiments.relabel import relabel
+from mazeclaims.solvers.reference import BiggerSubtree, JunctionSearch, ManhattanGreedy
+
+NUMBERS = {"hops": 2, "replaced": 4}
+
+
+def few(solver, items=20):
+    return mc.Subject(mc.Mazes(), solver, items)
+
+
+def arguments(function):
+    """The first condition of each kind, and a number where one is needed."""
+    parameters = list(inspect.signature(function).parameters.values())[1:]
+    conditions = {
+        p.name: get_args(p.annotation) for p in parameters if get_origin(p.annotation) is Literal
+    }
+    numbers = {p.name: NUMBERS[p.name] for p in parameters if p.name in NUMBERS}
+    return {name: options[0] for name, options in conditions.items()} | numbers, conditions
+
+
+@pytest.fixture(scope="module")
+def prim():
+    return few(mc.load("prim"))
+
+
+@pytest.mark.parametrize("name", lab.__all__)
+def test_each_is_documented_typed_and_refuses_a_mistyped_condition(name, prim):
+    function = getattr(lab, name)
+    given, conditions = arguments(function)
+    kind = inspect.signature(function).return_annotation
+    assert dataclasses.is_dataclass(kind)
+    assert isinstance(function(prim, **given), kind)
+    assert function.__doc__
+    assert f"`{name}(" in (ROOT / "docs/lab.md").read_text(encoding="utf-8")
+    for key, options in conditions.items():
+        with pytest.raises(mc.InputError, match=re.escape(", ".join(map(repr, options)))):
+            function(prim, **given | {key: options[0].title()})
+
+
+def test_the_experiments_beneath_refuse_one_too(prim):
+    with pytest.raises(mc.InputError, match=r"'chain', 'onward'.*not 'chain-only'"):
+        relabel(prim, "chain-only")
+    with pytest.raises(mc.InputError, match=r"'loose', 'exact'.*not 'Loose'"):
+        pair(prim, "Loose")
+
+
+def test_a_lack_or_a_bad_number_is_an_input_error():
+    with pytest.raises(mc.InputError, match="patching_map: needs the inside"):
+        lab.patching_map(few(mc.load("bfs")))
+    with pytest.raises(mc.InputError, match="hops must be at least 1"):
+        lab.truncate(mc.load("bfs"), 0)
+
+
+def test_a_model_that_has_changed_is_measured_again():
+    network = mc.load("prim")
+    subject = few(mc.CausalModel(network.model))
+    assert lab.solve_rate(subject).value > 80
+    torch.nn.init.zeros_(network.model.unembed.weight)
+    assert lab.solve_rate(subject).value == 0
+
+
+def test_the_overview_of_solvers_whose_algorithm_is_known():
+    limited = lab.overview(few(JunctionSearch(4), 150))
+    assert (limited.reach.edges, limited.likeness.name) == (4, "junction search 4")
+    assert limited.geometry.loss.value == 0
+    assert all(a.correct for a in limited.right) and not any(a.correct for a in limited.wrong)
+    assert lab.geometry(few(ManhattanGreedy(), 150)).loss.interval()[0] > 10
+    blind = lab.reach_curve(few(BiggerSubtree()), shuffled=True)
+    assert (blind.edges, {rate.value for rate in blind.accuracy.values()}) == (0, {50})
