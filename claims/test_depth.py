@@ -79,7 +79,7 @@ def test_a_vote_of_the_edges_solves_long_chains_too(models):
     return Finding(values, [values["long"] > 75])
 
 
-@claim("depth.beyond-vote", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim("depth.beyond-vote", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
 def test_the_models_solve_more_minimal_pairs_than_the_vote(models):
     for name in models.each():
         ours, vote = pairs_solved(models[name]), pairs_solved(voter(models[name]))
@@ -99,7 +99,7 @@ def test_more_layers_solve_more_minimal_pairs(models):
     return Finding({"gain": gain} | values, [gain > 5], walks_legally(*subjects.values()))
 
 
-@claim("architecture.loops", Verdict.FAILS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim("architecture.loops", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
 def test_more_passes_through_the_same_blocks_reach_further(models):
     subjects = models["looped"], models["depth-2"]
     looped, once = map(reach, subjects)

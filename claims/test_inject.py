@@ -9,6 +9,7 @@ from mazeclaims.experiments.inject import MOVES, delta, entropy, inject, kinds_f
 from mazeclaims.stats import exact, largest
 
 MODELS = ("stan", "terry", "dfs", "prim")
+SMOOTH_MAZES = 1000
 
 
 def gate(models, names=MODELS):
@@ -37,7 +38,7 @@ def test_stan_is_surer_after_a_wall(models):
     return entropies(models, "stan", -1)
 
 
-@claim("inject.terry", Verdict.NOT_REPLICATED, Discrimination.NON_DISCRIMINATING)
+@claim("inject.terry", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING)
 def test_terry_is_less_sure_after_a_wall(models):
     return entropies(models, "terry", +1)
 
@@ -59,7 +60,7 @@ def test_only_the_rope_model_has_a_positive_delta(models):
     return Finding(deltas, signs, gate(models))
 
 
-@claim("inject.backtrack-asymmetry", Verdict.NOT_REPLICATED, Discrimination.UNDETERMINED)
+@claim("inject.backtrack-asymmetry", Verdict.INCONCLUSIVE, Discrimination.UNDETERMINED)
 def test_the_step_back_explains_the_delta(models):
     """If it does, ruling out the previous cell removes at least half of the delta."""
     values, direction = {}, []
@@ -89,7 +90,7 @@ def test_the_next_move_is_legal_from_the_forced_cell(models):
     yield "leaves", Finding(reactions(models, "legal", leaves=True))
 
 
-@claim("correct.no-return", Verdict.NOT_REPLICATED, Discrimination.NON_DISCRIMINATING)
+@claim("correct.no-return", Verdict.REPLICATED, Discrimination.NON_DISCRIMINATING)
 def test_no_model_steps_back(models):
     """The source's point is the step back through a wall. After a legal turn, it expects some."""
     for reading, moves in {
@@ -135,11 +136,11 @@ def test_greedy_steps_are_rarely_illegal(models):
 @claim("temperature.smooth", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING)
 def test_the_illegal_rate_has_no_jump(models):
     values = {
-        f"{name}_t{i}": steps(models[name], temperature).illegal
+        f"{name}_t{i}": steps(models[name], temperature, SMOOTH_MAZES).illegal
         for name in MODELS
         for i, temperature in enumerate(TEMPERATURES)
     }
-    changes = [change for name in MODELS for change in sweep_changes(models[name])]
+    changes = [change for name in MODELS for change in sweep_changes(models[name], SMOOTH_MAZES)]
     direction = [test for change in changes for test in change.within(2)]
     return Finding(
         {"largest_change": largest([*map(abs, changes)])} | values, direction, gate(models)

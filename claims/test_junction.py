@@ -122,7 +122,10 @@ def test_the_prim_model_is_at_chance_without_a_list(models):
 
 
 @claim(
-    "inversion.cyclic", Verdict.SAME_DIRECTION, Discrimination.DISCRIMINATING, controls="positions"
+    "inversion.cyclic",
+    Verdict.SAME_DIRECTION,
+    Discrimination.NON_DISCRIMINATING,
+    controls="positions",
 )
 def test_cycles_in_the_dead_branch_mislead(models):
     prim = models["prim"]

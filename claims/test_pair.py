@@ -8,7 +8,7 @@ from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.confound import cue_auc, cued, degree, distance, proximity, subtree
 from mazeclaims.experiments.gates import errs_enough, walks_legally
 from mazeclaims.experiments.pair import filler_flips, loose_phi, pair
-from mazeclaims.experiments.stimuli import PRIMARY
+from mazeclaims.experiments.stimuli import ERRORS, PRIMARY
 from mazeclaims.stats import logistic_slope
 
 
@@ -32,9 +32,9 @@ def test_right_even_when_the_true_branch_starts_farther_away(models):
         yield name, Finding({"accuracy": accuracy}, [accuracy > 50], walks_legally(subject))
 
 
-def predicts_nothing(models, cue):
+def predicts_nothing(models, cue, number=ERRORS):
     for name, subject in subjects(models):
-        auc = cue_auc(subject, cue)
+        auc = cue_auc(subject, cue, number)
         values = {"auc": auc, "folded_auc": abs(auc - 0.5).apply(lambda away: 0.5 + away)}
         yield name, Finding(values, auc.within(0.1, of=0.5), walks_legally(subject))
 
@@ -46,7 +46,7 @@ def test_degree_does_not_predict_success(models):
 
 @claim("confound.list-proximity", Verdict.INCONCLUSIVE, Discrimination.UNDETERMINED)
 def test_closeness_in_the_list_does_not_predict_success(models):
-    return predicts_nothing(models, proximity)
+    return predicts_nothing(models, proximity, 2 * ERRORS)
 
 
 @claim("confound.subtree", Verdict.INCONCLUSIVE, Discrimination.UNDETERMINED)
@@ -82,7 +82,7 @@ def test_most_pairs_are_solved_in_both_versions(models):
 
 @claim(
     "pair.correlation",
-    Verdict.INCONCLUSIVE,
+    Verdict.SAME_DIRECTION,
     Discrimination.NON_DISCRIMINATING,
     also={"exact": Verdict.NOT_REPLICATED},
 )

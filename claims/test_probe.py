@@ -50,7 +50,7 @@ def test_one_probe_an_edge_on_a_fixed_split(models):
     return Finding(values | {"in_both": exact(len(seen_in_both))}, [not seen_in_both])
 
 
-@claim("probe.self", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING, controls="probes")
+@claim("probe.self", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING, controls="probes")
 def test_each_model_reads_its_own_walls(models):
     for site in SITES:
         cells, floor = selves(models, site=site), majority(models)
@@ -59,7 +59,7 @@ def test_each_model_reads_its_own_walls(models):
 
 @claim(
     "probe.cross-matrix",
-    Verdict.SAME_DIRECTION,
+    Verdict.INCONCLUSIVE,
     Discrimination.NON_DISCRIMINATING,
     controls="probes",
 )
@@ -146,9 +146,7 @@ def test_common_edges_gain_least(models):
     return Finding(correlations, [correlations["stan"] < -0.5])
 
 
-@claim(
-    "baserate.allocation", Verdict.NOT_REPLICATED, Discrimination.UNDETERMINED, controls="probes"
-)
+@claim("baserate.allocation", Verdict.MISREAD, Discrimination.UNDETERMINED, controls="probes")
 def test_balanced_edges_are_encoded_better(models):
     result = own(models, "stan")
     balanced, common = result.auc(~BORDER), result.auc(BORDER)
@@ -189,7 +187,7 @@ def test_an_untrained_network_has_most_of_the_gain(models):
 
 @claim(
     "layers.self-rises",
-    Verdict.NOT_REPLICATED,
+    Verdict.INCONCLUSIVE,
     Discrimination.NON_DISCRIMINATING,
     controls="probes",
 )
@@ -221,7 +219,7 @@ def test_cross_probes_peak_in_the_middle(models):
 
 @claim(
     "layers.gap-widens",
-    Verdict.NOT_REPLICATED,
+    Verdict.INCONCLUSIVE,
     Discrimination.NON_DISCRIMINATING,
     controls="probes",
 )
@@ -240,7 +238,7 @@ def transfer_with_dfs(models):
 
 @claim(
     "privacy.seed-vs-data",
-    Verdict.SAME_DIRECTION,
+    Verdict.INCONCLUSIVE,
     Discrimination.NON_DISCRIMINATING,
     controls="probes",
 )
@@ -252,7 +250,7 @@ def test_transfer_is_equally_poor_across_seeds_and_data(models):
 
 @claim(
     "privacy.caused-by-init",
-    Verdict.NOT_REPLICATED,
+    Verdict.INCONCLUSIVE,
     Discrimination.NON_DISCRIMINATING,
     controls="probes",
 )

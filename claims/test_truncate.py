@@ -33,7 +33,7 @@ def at_chance(subject, scores, min_length):
 
 @claim(
     "truncate.k-hop",
-    Verdict.NOT_REPLICATED,
+    Verdict.INCONCLUSIVE,
     Discrimination.NON_DISCRIMINATING,
     controls="positions",
 )

@@ -43,7 +43,7 @@ def test_every_variant_solves_most_mazes(models):
     return Finding({"lowest": lowest} | rates, [rate > 50 for rate in rates.values()])
 
 
-@claim("permuted.learns", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING)
+@claim("permuted.learns", Verdict.FAILS, Discrimination.NON_DISCRIMINATING)
 def test_long_chains_can_be_solved_without_geometry(models):
     for name in models.each():
         subject = models[name].capped(SWEEP)

@@ -45,9 +45,11 @@ def cued(subject: Subject) -> Choices:
 
 
 @remembered
-def cue_auc(subject: Subject, cue: Callable[[Junction], float]) -> Estimate:
+def cue_auc(
+    subject: Subject, cue: Callable[[Junction], float], number: int = stimuli.ERRORS
+) -> Estimate:
     """How well the cue separates right choices from wrong ones. Ties are left out."""
-    choices = cued(subject)
+    choices = junction(subject, number)
     decided, terms = choices.correct != 0.5, np.zeros(len(choices.items))
     terms[decided] = stats.auc_terms(choices.feature(cue)[decided], choices.correct[decided] == 1)
     return stats.mean(terms, "auc", decided)

@@ -75,8 +75,8 @@ class Steps:
 
 
 @cache
-def steps(subject: Subject, temperature: float) -> Steps:
-    solved = _solved(subject.mazes, subject.sample(SAMPLED_MAZES))
+def steps(subject: Subject, temperature: float, mazes: int = SAMPLED_MAZES) -> Steps:
+    solved = _solved(subject.mazes, subject.sample(mazes))
     prompts = [prompt.then(prompt.origin) for prompt in _questions(subject, solved)]
     rng = subject.mazes.stream("sampling", str(float(temperature)))
     rollouts = roll_out(subject.solver, prompts, temperature=temperature, rng=rng)
@@ -88,7 +88,7 @@ def steps(subject: Subject, temperature: float) -> Steps:
     return Steps(stats.ratio(sum(faults.values()), total), by_fault, stats.rate(on_path))
 
 
-def sweep_changes(subject: Subject) -> list[Estimate]:
+def sweep_changes(subject: Subject, mazes: int = SAMPLED_MAZES) -> list[Estimate]:
     """The change in the illegal rate from each temperature to the next."""
-    rates = [steps(subject, temperature).illegal for temperature in TEMPERATURES]
+    rates = [steps(subject, temperature, mazes).illegal for temperature in TEMPERATURES]
     return [warmer - cooler for cooler, warmer in pairwise(rates)]

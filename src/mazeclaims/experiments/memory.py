@@ -1,16 +1,16 @@
 """Experiments remember their bulky results, until an audit moves on to other claims."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _CLEARERS: list[Callable[[], None]] = []
 
 
-def remembered(function: Function, most: int | None = None) -> Function:
-    """``functools.lru_cache``, which ``forget`` empties."""
-    cached = lru_cache(most)(function)
+def remembered(function: Function) -> Function:
+    """``functools.cache``, which ``forget`` empties."""
+    cached = cache(function)
     _CLEARERS.append(cached.cache_clear)
     return cast("Function", cached)
 

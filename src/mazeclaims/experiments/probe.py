@@ -1,7 +1,6 @@
 """Can walls be read linearly from activations, and does one model's reader work on another?"""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -47,7 +46,7 @@ def stimuli(subject: Subject) -> tuple[list[Prompt], Bools]:
     return _stimuli(mazes, subject.sample(FIT), subject.sample(TEST))
 
 
-@partial(remembered, most=16)
+@remembered
 def _residuals(subject: Subject, layers: int) -> Floats:
     read = subject.probeable().residuals
     return read(stimuli(subject)[0], list(SITES.values()), layers).astype(np.float32)
