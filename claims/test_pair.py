@@ -44,7 +44,7 @@ def test_degree_does_not_predict_success(models):
     return predicts_nothing(models, degree)
 
 
-@claim("confound.list-proximity", Verdict.INCONCLUSIVE, Discrimination.UNDETERMINED)
+@claim("confound.list-proximity", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING)
 def test_closeness_in_the_list_does_not_predict_success(models):
     return predicts_nothing(models, proximity, 2 * ERRORS)
 

@@ -33,9 +33,10 @@ def test_the_five_lines_and_how_they_show_in_a_notebook():
 
 
 def test_auditing_your_own_model(tmp_path, python):
-    write_files("api.md", tmp_path)
+    write_files("own-models.md", tmp_path)
     (line,) = re.findall(
-        r"    mazeclaims (audit .*)", (ROOT / "docs/api.md").read_text(encoding="utf-8")
+        r"    mazeclaims (audit .*:make.*)",
+        (ROOT / "docs/own-models.md").read_text(encoding="utf-8"),
     )
     result = python("-m", "mazeclaims", *line.split(), "--items", 30, cwd=tmp_path)
     assert result.returncode == 0, result.stderr

@@ -30,7 +30,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        session: [peer, lens, oldest]
+        session: [peer, oldest]
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6

@@ -12,13 +12,15 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 from scipy.special import expit, ndtr, ndtri
+
+from mazeclaims.memory import remembered
 
 DRAWS = 10_000
 BLOCK = 50  # draws that are made together
@@ -231,10 +233,8 @@ def _resample(n: int) -> NDArray[np.uint8]:
     return counts
 
 
-_small_resamples, _large_resamples = (
-    lru_cache(maxsize=16)(_resample),
-    lru_cache(maxsize=1)(_resample),
-)
+_small_resamples = remembered(_resample, most=12)
+_large_resamples = remembered(_resample, most=1)
 
 
 def _multiplicities(n: int) -> NDArray[np.uint8]:

@@ -1,6 +1,8 @@
 import json
 import re
+import shutil
 import sys
+from base64 import b64decode
 from html.parser import HTMLParser
 
 import numpy as np
@@ -11,6 +13,8 @@ import mazeclaims as mc
 from mazeclaims.audit import runner
 from mazeclaims.audit.inventory import read_claims
 from mazeclaims.catalogue import ROOT, find_checkpoint
+from mazeclaims.reporting.answers import QUESTIONS
+from mazeclaims.storage import sha256
 
 SOLVERS = """
 import numpy as np
@@ -163,4 +167,43 @@ def test_the_adapter_reads_the_last_real_token_of_each_prompt():
 def test_a_model_that_cannot_walk_is_inconclusive():
     report = mc.audit_model(mc.CausalModel(Recurrent()), mc.Mazes(), headline=True, items=40)
     assert report.verdicts["relabel.chain-only"] == "inconclusive"
+    assert "inconclusive (needs 90% legal greedy steps" in report.html()
+    assert "check its tokeniser" in report.notes[0]
     assert report.solve_rate.value == 0
+
+
+def test_the_report_opens_with_four_answers_and_draws_the_model_once(command, tmp_path):
+    result = command("audit", "--model", "quick", "-k", "inject.", "--items", 60)
+    assert "[0/" in result.stderr
+    html = (tmp_path / "mazeclaims-report/report.html").read_text(encoding="utf-8")
+    opening = Page(html.partition("<h2>Claims")[0])
+    assert all(question in opening.text for question in QUESTIONS)
+    assert "geometry?Yes" in opening.text
+    assert re.search(r"gets wrong.*wrong: \(.*shortest: \(", opening.text)
+    assert sha256(find_checkpoint("quick")) in html
+    assert f"torch {torch.__version__.partition('+')[0]}" in html
+    (chart,) = re.findall(r'src="data:image/svg\+xml;base64,([^"]*)', html)
+    assert b64decode(chart).count(b'id="axes_') == 1
+
+
+def test_several_models_stand_side_by_side_and_names_stay_text(command, tmp_path):
+    name = "<img src=x> & co" if sys.platform != "win32" else "hers & co"
+    shutil.copytree(find_checkpoint("quick").parent, tmp_path / name)
+    result = command("audit", "--model", "bfs", "--model", name, "-k", "knockout.e", "--items", 20)
+    assert re.search(r"knockout.edges +not tested: needs the inside.* nats", result.stdout)
+    folder = tmp_path / "mazeclaims-report"
+    for file in ("comparison.html", "model-2/report.html"):
+        page = Page((folder / file).read_text(encoding="utf-8"))
+        assert name in page.text
+        assert not [tag for tag, attributes in page.tags if attributes.get("src") == "x"]
+    assert json.loads((folder / "model-1/report.json").read_bytes())["model"] == "bfs"
+
+
+def test_models_from_elsewhere_that_cannot_be_loaded(refused, tmp_path):
+    torch.save({}, tmp_path / "model.pt")
+    assert "never unpickles" in refused("audit", "--model", "model.pt")
+    assert "takes no tokeniser" in refused("audit", "--model", "prim", "--tokeniser", "modular")
+    two = "--tokeniser", "uniform", "--tokeniser", "modular"
+    assert "once for each" in refused("audit", "--model", "bfs", *two)
+    (tmp_path / "runs").mkdir()
+    assert "hub" not in refused("audit", "--model", "runs/mistyped")

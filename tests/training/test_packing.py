@@ -7,7 +7,7 @@ import torch
 
 from mazeclaims.mazes.lattice import manhattan
 from mazeclaims.mazes.rng import Stream
-from mazeclaims.mazes.search import adjacency
+from mazeclaims.mazes.search import adjacency, distances
 from mazeclaims.mazes.splits import draw_trees
 from mazeclaims.mazes.tokens import decode
 from mazeclaims.mazes.vocabulary import PATH_END, PATH_START
@@ -155,3 +155,18 @@ def test_muon_takes_the_steps_of_torchs_muon():
         muon.step(0.02)
         reference.step()
     assert (ours - theirs).norm() < 0.05 * (ours - start).norm()  # torch's runs in bf16
+
+
+def test_on_balanced_questions_the_bigger_subtree_is_no_guide():
+    def bigger_is_right(**options):
+        packed, outcomes = rows(200, 125, **options), []
+        for row, columns in blocks(packed):
+            if packed.targets[row, columns[-1]] == PATH_END:
+                prompt = decode(packed.tokens[row, columns].tolist())
+                graph, path = adjacency(prompt.edges), prompt.path
+                assert path == prompt.maze().shortest_path()
+                if len(graph[path[0]]) == 2:
+                    outcomes.append(len(distances(graph, path[1], avoid=path[:1])) > 12)
+        return np.mean(outcomes)
+
+    assert bigger_is_right(walk=6) < 0.6 < 0.7 < bigger_is_right()

@@ -237,3 +237,12 @@ def test_a_sweep_reports_a_failed_run(recipe_file, tmp_path, command):
 def test_a_sweep_without_slurm_says_so(tmp_path, monkeypatch, refused):
     monkeypatch.setenv("PATH", "")
     assert "Slurm is not available" in refused("sweep", "quick", "--out", tmp_path, "--slurm")
+
+
+def test_reach_in_training_tells_the_shipped_models_apart():
+    ordinary, permuted = (
+        two_target_rates(load_checkpoint(find_checkpoint(name)), load_recipe(name))
+        for name in ("prim", "permuted")
+    )
+    assert min(ordinary["5"], permuted["2"]) > 0.9
+    assert permuted["5"] < 0.6

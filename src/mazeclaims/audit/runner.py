@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from mazeclaims import memory
 from mazeclaims.audit.claiming import ClaimTest
 from mazeclaims.audit.controls import POSITIONS, PROBES, SOLVERS
 from mazeclaims.audit.inputs import Fingerprints, installed_libraries
@@ -17,7 +18,6 @@ from mazeclaims.audit.results import LeftOut, Reading, Result
 from mazeclaims.audit.roles import StandIn
 from mazeclaims.audit.summary import Control
 from mazeclaims.errors import InputError, NotApplicable
-from mazeclaims.experiments import memory
 from mazeclaims.models import opening
 from mazeclaims.models.fit import check_fit
 from mazeclaims.models.resolving import resolved

@@ -7,10 +7,10 @@ import numpy as np
 from mazeclaims import stats
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import Choices, junction
-from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.lattice import manhattan
+from mazeclaims.memory import remembered
 from mazeclaims.stats import Estimate
 
 

@@ -9,11 +9,11 @@ from mazeclaims import stats
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.inversion import is_inverted
 from mazeclaims.experiments.junction import choose
-from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.rng import Floats
 from mazeclaims.mazes.samples import Mazes
+from mazeclaims.memory import remembered
 from mazeclaims.solvers import reference
 from mazeclaims.stats import Estimate
 

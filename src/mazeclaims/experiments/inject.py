@@ -9,7 +9,6 @@ from scipy.special import entr
 
 from mazeclaims import stats
 from mazeclaims.experiments.conditions import with_conditions
-from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.lattice import Cell, cells, grid_neighbours, manhattan
 from mazeclaims.mazes.maze import Prompt
@@ -17,6 +16,7 @@ from mazeclaims.mazes.rng import Bools, Floats, Ints
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.search import Graph, adjacency
 from mazeclaims.mazes.vocabulary import ID_OF
+from mazeclaims.memory import remembered
 from mazeclaims.solvers.rollout import distribution, roll_out
 from mazeclaims.stats import Estimate, Unit
 

@@ -5,11 +5,11 @@ from itertools import islice
 from mazeclaims import stats
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import Choices, choose
-from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.edits import in_place, with_dead_cycles, with_list
 from mazeclaims.mazes.junctions import Junction, junctions
 from mazeclaims.mazes.samples import Mazes
+from mazeclaims.memory import remembered
 from mazeclaims.stats import Estimate
 
 CYCLES = 3

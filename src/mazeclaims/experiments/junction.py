@@ -12,7 +12,6 @@ from mazeclaims import stats
 from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.conditions import with_conditions
-from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.maze import Prompt
@@ -20,6 +19,7 @@ from mazeclaims.mazes.rng import Bools, Floats, Ints
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.search import adjacency, first_steps
 from mazeclaims.mazes.vocabulary import ID_OF
+from mazeclaims.memory import remembered
 from mazeclaims.solvers.rollout import distribution
 from mazeclaims.stats import Estimate
 

@@ -7,11 +7,11 @@ import numpy as np
 from mazeclaims import stats
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import Choices, score
-from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.minimal import minimal_pairs
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.rng import Bools
+from mazeclaims.memory import remembered
 from mazeclaims.stats import Estimate
 
 CHAIN = 5  # edges in the chains whose reading is timed

@@ -10,13 +10,13 @@ from mazeclaims import stats
 from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import Choices, choose
-from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.edits import Rewired, crossed, rewired
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Bools, Floats
 from mazeclaims.mazes.samples import Mazes
+from mazeclaims.memory import remembered
 from mazeclaims.stats import Estimate
 
 

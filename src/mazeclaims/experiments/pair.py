@@ -9,13 +9,13 @@ from mazeclaims import stats
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.conditions import with_conditions
 from mazeclaims.experiments.junction import Edited, choose, edit_experiment, junction
-from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.edits import filler_reshuffled, reshuffled, turned
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.lattice import SYMMETRIES
 from mazeclaims.mazes.rng import Bools, Floats
 from mazeclaims.mazes.samples import Mazes
+from mazeclaims.memory import remembered
 from mazeclaims.stats import Estimate
 
 # loose: another maze, with the same chain length and dead-branch depth

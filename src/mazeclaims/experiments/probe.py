@@ -1,5 +1,6 @@
 """Can walls be read linearly from activations, and does one model's reader work on another?"""
 
+import hashlib
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -10,12 +11,12 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from mazeclaims import stats
 from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments.conditions import with_conditions
-from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Bools, Floats
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.vocabulary import PATH_START, SEPARATOR
+from mazeclaims.memory import on_forget, remembered
 from mazeclaims.solvers.encoders import passages
 from mazeclaims.stats import Estimate
 
@@ -70,13 +71,21 @@ def _fit_edge(features: Floats, is_open: Bools) -> Floats:
     return np.append(fit.coef_, fit.intercept_)
 
 
-@remembered
+_FITTED: dict[bytes, Floats] = {}
+on_forget(_FITTED.clear)
+
+
 def _probes(subject: Subject, layer: int, site: Site) -> tuple[Floats, Floats]:
-    """Weights (width, edge) and intercepts of one probe an edge."""
+    """Weights (width, edge) and intercepts of one probe an edge.
+
+    They are remembered by their data, since several controls have the same at every layer.
+    """
     fit = subject.sample(FIT)
     features, labels = _features(subject, layer, site)[:fit], stimuli(subject)[1][:fit]
-    fitted = np.column_stack([_fit_edge(features, column) for column in labels.T])
-    return fitted[:-1], fitted[-1]
+    key = hashlib.sha1(features.tobytes() + labels.tobytes(), usedforsecurity=False).digest()
+    if key not in _FITTED:
+        _FITTED[key] = np.column_stack([_fit_edge(features, column) for column in labels.T])
+    return _FITTED[key][:-1], _FITTED[key][-1]
 
 
 def _aligned(features: Floats, reference: Floats, fit: int, how: Alignment) -> Floats:

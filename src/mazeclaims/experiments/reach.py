@@ -9,13 +9,13 @@ import numpy as np
 from mazeclaims import stats
 from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments.junction import choose
-from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.edits import permuted
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.rng import Floats
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.two_targets import two_targets
+from mazeclaims.memory import remembered
 from mazeclaims.stats import Estimate
 
 FORKS = 300  # for each length

@@ -10,11 +10,11 @@ from sklearn.preprocessing import StandardScaler
 from mazeclaims import stats
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.confound import is_balanced
-from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.vocabulary import ID_OF
+from mazeclaims.memory import remembered
 from mazeclaims.solvers.rollout import distribution
 from mazeclaims.stats import Estimate
 

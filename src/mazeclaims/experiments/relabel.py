@@ -2,10 +2,10 @@
 
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import Edited, edit_experiment
-from mazeclaims.experiments.memory import remembered
 from mazeclaims.mazes.edits import Swap, swap_fits_grid, swapped
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.samples import Mazes
+from mazeclaims.memory import remembered
 
 
 @remembered

@@ -7,12 +7,12 @@ import numpy as np
 from mazeclaims import stats
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import Choices, Edited, choose, edit_experiment, junction
-from mazeclaims.experiments.memory import remembered
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.edits import permuted, reshuffled, turned
 from mazeclaims.mazes.lattice import SYMMETRIES
 from mazeclaims.mazes.rng import Floats
 from mazeclaims.mazes.samples import Mazes
+from mazeclaims.memory import remembered
 from mazeclaims.stats import Estimate
 
 # Only the transposition leaves the generators' distribution unchanged.

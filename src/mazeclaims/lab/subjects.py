@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
+from mazeclaims import memory
 from mazeclaims.errors import InputError, NotApplicable
-from mazeclaims.experiments import memory
 from mazeclaims.experiments.conditions import with_conditions
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.samples import Mazes

@@ -13,6 +13,7 @@ from mazeclaims.mazes.maze import Maze, Prompt
 from mazeclaims.mazes.rng import Bools, Floats
 from mazeclaims.mazes.tokens import encode, list_positions, list_tokens, question_tokens
 from mazeclaims.mazes.vocabulary import PADDING
+from mazeclaims.memory import on_forget
 from mazeclaims.nn.inference import Compiled, Continuing, Recording
 from mazeclaims.nn.kernels import Packed, build
 from mazeclaims.nn.transformer import PLAIN, Ops, Transformer
@@ -25,6 +26,7 @@ QUESTION = 7  # tokens from <ORIGIN_START> to <PATH_START>
 # By network, edges and slots, oldest first. One store serves all networks, so that memory does
 # not grow with their number.
 _MEMORIES: OrderedDict[tuple[object, ...], Tensor] = OrderedDict()
+on_forget(_MEMORIES.clear)
 
 
 def padded(rows: list[list[int]]) -> Tensor:

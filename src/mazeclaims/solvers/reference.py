@@ -54,10 +54,11 @@ class Uniform(Solver):
             return [PATH_END]
         graph = _graph(prompt.edges)
         options = self.options(prompt, graph)
-        costs = self.costs(prompt, graph, options) if len(options) > 1 else [0]
-        return [
-            ID_OF[cell] for cell, cost in zip(options, costs, strict=True) if cost == min(costs)
-        ]
+        if len(options) == 1:
+            return [ID_OF[options[0]]]
+        costs = self.costs(prompt, graph, options)
+        least = min(costs)
+        return [ID_OF[cell] for cell, cost in zip(options, costs, strict=True) if cost == least]
 
     def log_probs(self, prompts: Sequence[Prompt]) -> Floats:
         size = max((prompt.size for prompt in prompts), default=0)
