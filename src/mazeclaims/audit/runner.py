@@ -20,7 +20,7 @@ from mazeclaims.audit.summary import Control
 from mazeclaims.errors import InputError, NotApplicable
 from mazeclaims.models import opening
 from mazeclaims.models.fit import check_fit
-from mazeclaims.models.resolving import resolved
+from mazeclaims.models.resolving import for_headline, resolved
 from mazeclaims.schema import from_table, to_table
 from mazeclaims.storage import digest, write_atomically
 from mazeclaims.suites import Suite
@@ -63,7 +63,7 @@ class Runner:
     def __init__(
         self, claims_folder: Path, suite: Suite, scope: Scope, cache: Path | None = None
     ) -> None:
-        suite = resolved(suite)
+        suite = for_headline(resolved(suite)) if scope.first_only else resolved(suite)
         self.claims_folder, self.suite, self.scope, self.cache = claims_folder, suite, scope, cache
         self.claims = read_claims(claims_folder)
         self.fingerprints = Fingerprints(claims_folder, suite, installed_libraries())

@@ -12,6 +12,7 @@ from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.edits import permuted_prompt
 from mazeclaims.mazes.lattice import manhattan
 from mazeclaims.mazes.maze import Prompt
+from mazeclaims.mazes.rng import Stream
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.search import adjacency
 from mazeclaims.mazes.vocabulary import PATH_END
@@ -37,22 +38,30 @@ def _questions(subject: Subject, solved: list[Prompt]) -> list[Prompt]:
     return [replace(prompt, path=()) for prompt in solved]
 
 
+def _exactly(subject: Subject, solved: list[Prompt], rng: Stream) -> list[bool]:
+    """Whether each greedy output is the maze's only path, end token included."""
+    paths = [prompt.path for prompt in solved]
+    rollouts = roll_out(subject.solver, _questions(subject, solved), rng=rng, expected=paths)
+    return [r == Rollout(path, PATH_END) for r, path in zip(rollouts, paths, strict=True)]
+
+
+@cache
+def solves(subject: Subject) -> list[bool]:
+    """For each of the subject's first mazes."""
+    solved = _solved(subject.mazes, subject.sample(SOLVE_MAZES))
+    return _exactly(subject, solved, subject.mazes.stream("ties"))
+
+
 @cache
 def solve_rate(subject: Subject) -> Estimate:
-    """The share of mazes whose greedy output is exactly the path, end token included."""
-    prompts = _questions(subject, _solved(subject.mazes, subject.sample(SOLVE_MAZES)))
-    rollouts = roll_out(subject.solver, prompts, rng=subject.mazes.stream("ties"))
-    return stats.rate([r.solves(prompt) for r, prompt in zip(rollouts, prompts, strict=True)])
+    return stats.rate(solves(subject))
 
 
 def permuted_solve_rate(subject: Subject) -> Estimate:
     """The same, with each maze's cells renamed at random."""
     rng = subject.mazes.stream("permuted labels")
     solved = [permuted_prompt(p, rng) for p in _solved(subject.mazes, subject.sample(SOLVE_MAZES))]
-    rollouts = roll_out(subject.solver, _questions(subject, solved), rng=rng)
-    return stats.rate(
-        [r == Rollout(p.path, PATH_END) for r, p in zip(rollouts, solved, strict=True)]
-    )
+    return stats.rate(_exactly(subject, solved, rng))
 
 
 def classify_steps(prompt: Prompt, rollout: Rollout) -> Counter[str]:

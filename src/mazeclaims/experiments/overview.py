@@ -1,11 +1,11 @@
 """What a person asks first about a model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from mazeclaims import stats
 from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments import fingerprint
-from mazeclaims.experiments.generation import solve_rate, steps
+from mazeclaims.experiments.generation import solve_rate, solves, steps
 from mazeclaims.experiments.reach import reach_curve, two_target_accuracy
 from mazeclaims.experiments.stimuli import SWEEP
 from mazeclaims.experiments.subject import Subject
@@ -15,7 +15,7 @@ from mazeclaims.stats import Estimate
 SEEN = 75  # percent of two-target questions: halfway from guessing to certainty
 NEAR = (2, 3)  # edges to the targets in the test of geometry
 FORKS = 150  # for each length
-SHOWN, SEARCHED = 4, 500  # mazes of each kind to show, and to look among
+SHOWN = 4  # mazes of each kind
 
 
 @dataclass(frozen=True)
@@ -82,20 +82,24 @@ def likeness(subject: Subject) -> Likeness:
     return Likeness(name, fingerprint.gain(subject, [name]), accuracy)
 
 
+def _first_answers(subject: Subject, *, correct: bool) -> list[Answer]:
+    """A tie may now fall the other way, so each is judged again."""
+    outcomes = zip(subject.mazes, solves(subject), strict=False)
+    mazes = [maze for maze, solved in outcomes if solved == correct][:SHOWN]
+    return [answer for answer in solve_all(subject.solver, mazes) if answer.correct == correct]
+
+
 def overview(subject: Subject) -> Overview:
-    solved = solve_rate(subject)
-    mazes = [replace(maze, path=()) for maze in subject.mazes.take(subject.sample(SEARCHED))]
-    answers = solve_all(subject.solver, mazes)
     try:
         alike = likeness(subject.capped(SWEEP))
     except NotApplicable:
         alike = None
     return Overview(
-        solved=solved,
+        solved=solve_rate(subject),
         illegal=steps(subject, 0.0).illegal,
         reach=reach(subject.capped(FORKS)),
         geometry=geometry(subject.capped(FORKS)),
         likeness=alike,
-        right=[answer for answer in answers if answer.correct][:SHOWN],
-        wrong=[answer for answer in answers if not answer.correct][:SHOWN],
+        right=_first_answers(subject, correct=True),
+        wrong=_first_answers(subject, correct=False),
     )

@@ -21,6 +21,7 @@ from mazeclaims.storage import read_text
 
 # Keys by which a config can make the library fetch and run code. Private keys go too.
 CODE_KEYS = ("auto_map", "attn_implementation", "custom_pipelines", "experts_implementation")
+FUSED_GELU = "gelu_pytorch_tanh"  # the same function as gelu_new, in one step and not seven
 
 
 def library() -> Any:
@@ -89,6 +90,7 @@ def _config(folder: Path) -> Any:
         )
     if settings.get("quantization_config"):
         raise InputError("its weights are quantised; save them in floating point")
+    settings |= {key: FUSED_GELU for key, value in settings.items() if value == "gelu_new"}
     config = library().CONFIG_MAPPING[kind].from_dict(settings)
     if type(config) not in library().MODEL_FOR_CAUSAL_LM_MAPPING:
         raise InputError(f"{kind} is not a causal language model")

@@ -11,6 +11,8 @@ from mazeclaims.models.loading import load
 from mazeclaims.storage import sha256
 from mazeclaims.suites import Model, Suite
 
+HEADLINE_ITEMS = 1000
+
 
 def resolved(suite: Suite) -> Suite:
     """Done before measuring, so that no claim's fingerprint holds the adapters' code."""
@@ -23,6 +25,14 @@ def resolved(suite: Suite) -> Suite:
 
     roles = {role: tuple(map(loaded, models)) for role, models in suite.roles.items()}
     return replace(suite, roles=roles)
+
+
+def for_headline(suite: Suite) -> Suite:
+    """Other libraries' models lack our kernels and our reuse of lists, so they get fewer items."""
+    hooked = any(hasattr(m.solver, "decoder") for models in suite.roles.values() for m in models)
+    if hooked and suite.items is None and suite.ledger is None:
+        return replace(suite, items=HEADLINE_ITEMS)
+    return suite
 
 
 def _hash_in_memory(solver: Any) -> dict[str, str]:

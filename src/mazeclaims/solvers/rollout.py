@@ -44,11 +44,12 @@ def roll_out(
     temperature: float = 0.0,
     steps: int | None = None,
     rng: Stream | None = None,
+    expected: Sequence[tuple[Cell, ...]] = (),
 ) -> list[Rollout]:
     """Continues each prompt until a token that is not a cell, or for ``steps`` tokens.
 
     A path never grows past the number of cells in the grid. Without ``rng``, a tie goes to
-    the lowest token id.
+    the lowest token id. With ``expected`` paths, a rollout ends as soon as it leaves its own.
     """
     most = steps or max((prompt.size**2 + 1 for prompt in prompts), default=0)
     rollouts = []
@@ -70,5 +71,7 @@ def roll_out(
                     stops[i] = None
                 else:
                     batch[i] = batch[i].then(CELL_OF[token])
+                    if expected and batch[i].path != expected[start + i][: len(batch[i].path)]:
+                        stops[i] = None
         rollouts += [Rollout(prompt.path, stops.get(i)) for i, prompt in enumerate(batch)]
     return rollouts
