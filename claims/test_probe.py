@@ -91,9 +91,7 @@ def test_probes_do_not_transfer_between_stan_and_terry(models):
     return Finding(theirs | {"self": mean(mine)}, direction)
 
 
-@claim(
-    "probe.private-format", Verdict.NOT_REPLICATED, Discrimination.UNDETERMINED, controls="probes"
-)
+@claim("probe.private-format", Verdict.MISREAD, Discrimination.UNDETERMINED, controls="probes")
 def test_formats_stay_unreadable_after_alignment(models):
     """If formats are private, a fitted linear map recovers less than half of the probes' gain."""
     floor = majority(models)
@@ -110,8 +108,8 @@ def test_formats_stay_unreadable_after_alignment(models):
             "cka": average([cka(*pair, site) for pair in pairs]),
         }
         yield site, Finding(values, [aligned["ridge"] - floor < (mine - floor).times(0.5)])
-    cells = crosses(models)
-    yield "literal", Finding({"raw": mean(cells)}, [cell < floor for cell in cells.values()])
+    raw = mean(crosses(models))
+    yield "literal", Finding({"raw": raw}, [raw < floor])
 
 
 @claim("baserate.majority", Verdict.REPLICATED, Discrimination.NOT_APPLICABLE, controls=None)

@@ -23,6 +23,21 @@ def _numbered(prefix: str, *numbers: int) -> dict[str, object]:
     return {f"{prefix}{number}": number for number in numbers}
 
 
+def _cuts(title: str, *, kept: bool) -> Panel:
+    """The source's figures are for closed gaps alone."""
+    suffix, gaps = ("_kept", "kept") if kept else ("", "deleted")
+    points = [
+        Point("whole list, long chains", "truncate.full", "main", "accuracy"),
+        *(Point(f"cut to radius {k}", "truncate.k-hop", f"long{suffix}", f"k{k}") for k in _RADII),
+        Point("radius 4, target inside", "truncate.k-hop", f"within_reach{suffix}", "k4", False),
+        Point("target's edge deleted", "target.edge-removed", gaps, "accuracy"),
+        Point("middle of the chain deleted", "target.edge-only", gaps, "accuracy"),
+        Point("irrelevant edge deleted", "position.deletion", "prim", "kept" if kept else "closed"),
+    ]
+    return Panel(title, [replace(point, source=point.source and not kept) for point in points])
+
+
+_RADII = 4, 3, 2, 1
 _LAYERS = range(6)
 _DEPTHS = 2, 3, 4, 6
 _LENGTHS = _numbered("length_", *range(2, 7))
@@ -46,6 +61,8 @@ _SOLVERS = {
         for d in (2, 3, 4, 5, 6)
     },
     "manhattan-greedy": "Manhattan-greedy",
+    "bigger_subtree": "bigger subtree",
+    "deeper_subtree": "deeper subtree",
     "label-bound_search": "label-bound search",
     "mixture": "all, mixed",
 }
@@ -96,24 +113,7 @@ CHARTS = {
     "truncation": Chart(
         "Cutting the list down",
         ACCURACY,
-        [
-            Panel(
-                "",
-                [
-                    Point("whole list, long chains", "truncate.full", "main", "accuracy"),
-                    *(
-                        Point(f"cut to radius {k}", "truncate.k-hop", "long", f"k{k}")
-                        for k in (4, 3, 2, 1)
-                    ),
-                    Point(
-                        "radius 4, target inside it", "truncate.k-hop", "within_reach", "k4", False
-                    ),
-                    Point("chain and padding", "chain.only", "any_length", "accuracy"),
-                    Point("target's edge deleted", "target.edge-removed", "deleted", "accuracy"),
-                    Point("middle of the chain deleted", "target.edge-only", "deleted", "accuracy"),
-                ],
-            )
-        ],
+        [_cuts("gaps closed", kept=False), _cuts("positions kept", kept=True)],
         band=CHANCE,
     ),
     "scrambling": Chart(
@@ -144,6 +144,13 @@ CHARTS = {
                 [
                     Point("no swap", "relabel.baseline", "strict", "accuracy"),
                     Point("swap in the chain", "relabel.chain-only", "strict", "accuracy"),
+                    Point(
+                        "the same, both moves legal",
+                        "relabel.chain-only",
+                        "both_legal",
+                        "accuracy",
+                        False,
+                    ),
                     Point("swap off the chain", "relabel.non-chain", "strict", "accuracy"),
                     Point("swap everywhere", "relabel.everywhere", "strict", "accuracy"),
                 ],
@@ -315,7 +322,7 @@ CHARTS = {
         band=(75, 75),
     ),
     "vote": Chart(
-        "Minimal pairs solved by a vote of the edges and by models of each depth",
+        "Minimal pairs solved by the vote and by models of each depth",
         "both versions right (%)",
         [
             Panel(

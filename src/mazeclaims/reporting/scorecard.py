@@ -35,7 +35,7 @@ TOPICS = {
     "other lists": ("donor", "nolist"),
     "relabelling": ("relabel",),
     "pairs": ("pair",),
-    "7x7 models": ("scale",),
+    "7x7 models": ("scale", "setup"),
     "mechanism": ("mechanism",),
     "facts of the design": (),
 }
@@ -50,12 +50,9 @@ def scorecard(claims: Mapping[str, Claim], results: Mapping[str, Result]) -> Fig
     row_of = {name: row for row, names in enumerate(TOPICS.values()) for name in names}
     found = defaultdict(list)
     for name, result in results.items():
-        if not claims[name].ours:
-            column = list(COLUMNS).index(result.discrimination)
-            claim = claims[name]
-            found[column, len(TOPICS) - 1 if claim.is_design else row_of[claim.experiment]].append(
-                result.verdict
-            )
+        if not (claim := claims[name]).ours:
+            row = len(TOPICS) - 1 if claim.is_design else row_of[claim.experiment]
+            found[list(COLUMNS).index(result.discrimination), row].append(result.verdict)
     figure = Figure(figsize=(WIDTH, 3.4))
     axes, step = figure.subplots(), 1 / (1 + max(map(len, found.values())))
     for (column, row), verdicts in found.items():
