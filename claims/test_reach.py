@@ -58,14 +58,21 @@ def test_the_model_does_better_than_the_vote(models):
     return Finding(values, [values["gain"] > 5], walks_legally(prim))
 
 
-def each_beats_the_blind_rules(models):
-    """All of the claim's models together, and then each with its curves."""
-    found = {name: both_versions(models[name]) for name in models.each()}
+def each_beats_the_blind_rules(models, describe=both_versions):
+    """All of the claim's models together, and then each alone."""
+    found = {name: describe(models[name]) for name in models.each()}
     long = {name: values["equidistant_long"] for name, values in found.items()}
     lowest = stats.smallest(list(long.values()))
     yield "main", Finding({"lowest": lowest} | long, [rate > 55 for rate in long.values()])
     for name, values in found.items():
         yield name, Finding(values, [long[name] > 55])
+
+
+def long_forks(subject):
+    return {
+        "long": two_target_accuracy(subject, LONG),
+        "equidistant_long": two_target_accuracy(subject, LONG, equidistant=True),
+    }
 
 
 @claim("reach.source-models", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
@@ -80,4 +87,4 @@ def test_the_7x7_models_and_quick_use_the_target(models):
 
 @claim("reach.variants", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
 def test_every_variant_with_ordinary_labels_uses_the_target(models):
-    return each_beats_the_blind_rules(models)
+    return each_beats_the_blind_rules(models, long_forks)

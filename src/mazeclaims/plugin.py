@@ -140,7 +140,8 @@ class Audit:
                 item.extra_keyword_matches.add(test.name)
         wanted = [item for item in items if self._is_wanted(_claim_test(item))]
         self.config.hook.pytest_deselected(items=[item for item in items if item not in wanted])
-        items[:] = wanted
+        last = self.config.getini("last_files")
+        items[:] = sorted(wanted, key=lambda item: item.path.name in last)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         for key, text in report.user_properties:
@@ -237,6 +238,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--first-seed", action="store_true", help="first seed and primary reading, no controls")
     add("--fresh-seed", type=int, metavar="N", help="new stimuli, checked against sampling error")
     add("--read-only", action="store_true", help="do not renew the ledger's fingerprints")
+    parser.addini("last_files", "test files to run after all others", type="args")
     add("--no-cache", action="store_true", help="recompute everything")
 
 
@@ -246,6 +248,7 @@ def pytest_configure(config: pytest.Config) -> None:
         os.environ.setdefault("OMP_NUM_THREADS", "1")
         os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**27))
         os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**24))
+        config.option.loadscopereorder = False  # xdist would put the files with most tests first
     try:
         config.stash[AUDIT] = Audit(config)
     except InputError as error:

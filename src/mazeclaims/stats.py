@@ -250,8 +250,8 @@ def of_sums(statistic: Callable[..., Any], columns: ArrayLike, n: int, unit: Uni
     usual = np.sort(table)[:, mazes // 2, None]
     unusual = np.flatnonzero((table != usual).any(axis=0))
     sums = np.repeat(usual * mazes, DRAWS, axis=1)
-    for start in range(0, len(unusual), 256):
-        chunk = unusual[start : start + 256]
+    for start in range(0, len(unusual), 64):
+        chunk = unusual[start : start + 64]
         excess = (table[:, chunk] - usual).astype(np.float32)
         sums += excess @ _multiplicities(mazes)[chunk].astype(np.float32)
     with np.errstate(all="ignore"):

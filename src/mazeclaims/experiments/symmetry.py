@@ -18,7 +18,7 @@ from mazeclaims.stats import Estimate
 # Only the transposition leaves the generators' distribution unchanged.
 Turn = Literal["none", "transposed", "others", "permuted"]
 TURNS: dict[Turn, range] = {"none": range(1), "transposed": range(1, 2), "others": range(2, 8)}
-ORDERS, DESIGN_ITEMS = 8, 500
+ORDERS, DESIGN_ITEMS = 8, 250
 
 
 @edit_experiment

@@ -16,14 +16,18 @@ def adjacency(edges: Iterable[Edge | None]) -> Graph:
     return graph
 
 
-def distances(graph: Graph, start: Cell, avoid: Iterable[Cell] = ()) -> dict[Cell, int]:
+def distances(
+    graph: Graph, start: Cell, avoid: Iterable[Cell] = (), *, within: int | None = None
+) -> dict[Cell, int]:
     """Hops from ``start`` to each cell that can be reached without entering ``avoid``."""
     blocked = set(avoid)
     hops, queue = {start: 0}, [start]
     for cell in queue:
+        if (away := hops[cell]) == within:
+            break
         for neighbour in graph.get(cell, ()):
             if neighbour not in hops and neighbour not in blocked:
-                hops[neighbour] = hops[cell] + 1
+                hops[neighbour] = away + 1
                 queue.append(neighbour)
     return hops
 

@@ -20,7 +20,7 @@ from mazeclaims.mazes.tokens import encode
 from mazeclaims.mazes.vocabulary import ID_OF, PATH_END, vocabulary_size
 from mazeclaims.solvers.protocol import Solver
 
-_graph = lru_cache(maxsize=2048)(adjacency)
+_graph = lru_cache(maxsize=8192)(adjacency)
 
 
 def _hash_to_unit(tokens: Sequence[int]) -> float:
@@ -111,7 +111,7 @@ class JunctionSearch(Uniform):
 
     def costs(self, prompt: Prompt, graph: Graph, options: list[Cell]) -> list[float]:
         def cost(first: Cell) -> float:
-            hops = distances(graph, first, avoid=prompt.path)
+            hops = distances(graph, first, avoid=prompt.path, within=self.depth - 1)
             if hops.get(prompt.target, math.inf) < self.depth:
                 return hops[prompt.target]
             return self.depth if max(hops.values()) + 1 >= self.depth else math.inf
@@ -126,8 +126,8 @@ class TargetSearch(BFS):
     depth: int
 
     def costs(self, prompt: Prompt, graph: Graph, options: list[Cell]) -> list[float]:
-        lengths = super().costs(prompt, graph, options)
-        return [length if length < self.depth else math.inf for length in lengths]
+        away = distances(graph, prompt.target, avoid=prompt.path, within=self.depth - 1)
+        return [n if n < self.depth else math.inf for n in _route_lengths(away, options)]
 
 
 @dataclass(frozen=True)
