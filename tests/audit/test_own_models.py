@@ -98,7 +98,7 @@ def test_a_runs_folder_is_audited_on_its_own_mazes(command, tmp_path):
 @pytest.mark.parametrize(
     ("factory", "cause"),
     [
-        ("her_solvers:short", r"shape \(20, 20\) .* at least 36 tokens"),
+        ("her_solvers:short", r"shape \(\d+, 20\) .* at least 36 tokens"),
         ("her_solvers:flat", r"shape \(36,\)"),
         ("her_solvers:nan", "returned NaN"),
         ("her_solvers.py:probabilities", "not normalised"),

@@ -73,7 +73,7 @@ def test_with_cycles_any_shortest_path_is_correct(command, write):
             to_text(encode(Mazes("dfs", 7).take(1)[0])),
             "line 2: the maze is 7x7; the model reads 5x5",
         ),
-        ("<ADJLIST_START> \x1b[31m", r"'\x1b[31m' is not a maze token"),
+        ("<ADJLIST_START> \x1b[2J", r"'\x1b[2J' is not a maze token"),
     ],
 )
 def test_a_bad_maze_is_named_by_its_line(refused, write, line, cause):

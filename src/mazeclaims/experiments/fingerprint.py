@@ -46,6 +46,12 @@ def outcomes(subject: Subject) -> Floats:
     return choose(subject, _items(subject.mazes, subject.sample(stimuli.PRIMARY))).correct
 
 
+def _choices(subject: Subject) -> Floats:
+    """The outcomes with ties settled by a coin: as halves they would fit every candidate alike."""
+    right = outcomes(subject)
+    return (subject.mazes.stream("ties").uniform(len(right)) < right).astype(np.float64)
+
+
 def _predictions(subject: Subject, name: str) -> Floats:
     """A candidate's choices on the subject's items."""
     return outcomes(replace(subject, solver=CANDIDATES[name]))
@@ -83,7 +89,7 @@ def best_fit(subject: Subject, correct: Floats) -> str:
 def best_candidate(subject: Subject) -> str:
     """Chosen on validation mazes."""
     fitting = _validation(subject)
-    return best_fit(fitting, outcomes(fitting))
+    return best_fit(fitting, _choices(fitting))
 
 
 def gain(subject: Subject, names: Sequence[str]) -> Estimate:
@@ -91,8 +97,8 @@ def gain(subject: Subject, names: Sequence[str]) -> Estimate:
     fitting = _validation(subject)
 
     def loss(names: Sequence[str]) -> Floats:
-        weights = _fit(_likelihoods(fitting, names, outcomes(fitting)))
-        return np.asarray(-np.log(weights @ _likelihoods(subject, names, outcomes(subject))))
+        weights = _fit(_likelihoods(fitting, names, _choices(fitting)))
+        return np.asarray(-np.log(weights @ _likelihoods(subject, names, _choices(subject))))
 
     plain = loss([])
     return stats.ratio(plain - loss(names), plain)
