@@ -44,6 +44,16 @@ def test_solve_with_or_without_a_path(command, write, model):
     ]
 
 
+def test_a_folder_that_a_shipped_name_hides_is_pointed_out(command, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    mazes, note = write(LINES[0]), "Using the shipped prim; for the folder here, write ./prim\n"
+    assert command("solve", mazes, "--model", "prim").stderr == ""
+    shutil.copytree(find_checkpoint("quick").parent, "prim")
+    assert command("solve", mazes, "--model", "prim").stderr == note
+    assert command("solve", mazes, "--model", "./prim").stderr == ""
+    assert note in command("audit", "--model", "prim", "-k", "solve.prim", "--items", 20).stderr
+
+
 def test_a_wrong_path_is_an_answer(command, write, tmp_path):
     save_checkpoint(tmp_path / "model.safetensors", random_network(Config(layers=1), 0), {})
     answers = objects(command("solve", write(*LINES), "--model", tmp_path, "--json"))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from mazeclaims.audit.inventory import read_claims, roles, select
 from mazeclaims.catalogue import CLAIMS, find_checkpoint
-from mazeclaims.cli.options import MODEL_HELP, add_generator, add_suite
+from mazeclaims.cli.options import MODEL_HELP, add_generator, add_suite, note_hidden_folder
 from mazeclaims.errors import InputError, printable
 from mazeclaims.mazes.descriptions import GRAMMAR, Description
 from mazeclaims.reporting import comparison
@@ -60,6 +60,7 @@ def _cache(arguments: Namespace) -> Path | None:
 def _suite_of_one(name: str, seed: int | None, tokeniser: str | None) -> Suite:
     from mazeclaims.reporting.auditing import every_role
 
+    note_hidden_folder(name)
     model, *_ = find_models(name, Path(), tokeniser and str(Description.parse(tokeniser)))
     if model.checkpoint:
         model = Model(name, find_checkpoint(name, seed).resolve())

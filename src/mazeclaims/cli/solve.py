@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from mazeclaims.cli.options import MODEL_HELP
+from mazeclaims.cli.options import MODEL_HELP, note_hidden_folder
 from mazeclaims.errors import InputError, printable
 from mazeclaims.formats.reading import read_placed
 from mazeclaims.mazes.descriptions import GRAMMAR
@@ -76,6 +76,7 @@ def _batches(prompts: Iterator[Prompt]) -> Iterator[list[Prompt]]:
 def run(arguments: Namespace) -> None:
     if arguments.plot and arguments.plot.suffix.lower() not in PLOT_TYPES:
         raise InputError(f"--plot takes a name that ends in {', '.join(PLOT_TYPES)}")
+    note_hidden_folder(arguments.model)
     solver = load(arguments.model, arguments.seed, tokeniser=arguments.tokeniser)
     first: list[Answer] = []
     number = 0
