@@ -44,19 +44,20 @@ class Packed(Ops):
 
 
 @cache
-def _compile(dim: int, dtype: torch.dtype) -> ctypes.CDLL | None:
+def _compile(dim: int, dtype: torch.dtype, *options: str) -> ctypes.CDLL | None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         library = str(Path(folder) / "kernels.so")
         command = [
             *shlex.split(os.environ.get("CXX", "c++")),
             *("-std=c++17", "-O3", "-march=native", "-funroll-loops", "-fno-strict-aliasing"),
-            *("-shared", "-fPIC"),
+            *("-shared", "-fPIC", *options),
             *(f"-DDIM={dim}", f"-DBF16={int(dtype == torch.bfloat16)}"),
             *(str(Path(__file__).with_name("native") / "kernels.cpp"), "-o", library),
         ]
         try:
             subprocess.run(command, check=True, capture_output=True)
-            return ctypes.CDLL(library)
+            loaded = ctypes.CDLL(library)
+            return loaded if loaded.prepare() else _compile(dim, dtype, "-DNO_AMX")
         except OSError as error:
             cause = str(error)
         except subprocess.CalledProcessError as error:

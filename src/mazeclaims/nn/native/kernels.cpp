@@ -1,11 +1,18 @@
 // A whole block, forward and backward, a row at a time, so that what lies between its steps never
 // leaves the cache. transformer.py and kernels.py hold the same function in plain torch.
 #include "attention.h"
-#include "products.h"
 #include "rows.h"
 #include "sparse.h"
+#if AMX
+#include "products_amx.h"
+#else
+#include "products.h"
+struct MatrixUnit {};
+#endif
 
 constexpr bool SPARSE = PACK == 1;  // dense products in bf16 beat sparse ones in fp32
+// The matrix unit repeats a projection sooner than memory returns it. All rows then share one row's space.
+constexpr bool REPEAT = AMX;
 
 // One call's shape and tensors: see `_Call` in kernels.py. A row has `past` tokens whose keys and
 // values are known, then `tokens` new ones, of which the last `keep` get an output.
@@ -25,48 +32,76 @@ struct Call {
   Call row(int64_t b) const {
     Call r = *this;
     r.block_start += b * (past + tokens), r.x += b * tokens * width();
-    r.qkv += b * tokens * 3 * width(), r.hidden += b * keep * mlp_width;
-    r.attended += b * keep * width(), r.middle += b * keep * width();
+    r.attended += b * keep * width();
+    if (!REPEAT) r.qkv += b * tokens * 3 * width(), r.middle += b * keep * width(), r.hidden += b * keep * mlp_width;
     if (rotation) r.rotation += b * tokens * 2 * DIM;
     return r;
   }
 };
 enum { QKV, ATTN_OUT, MLP_IN, MLP_OUT };
 
+// The steps of a block before attention, and from there to the MLP's hidden layer, for one row.
+struct Projections {
+  Panels qkv, attn_out, mlp_in;
+
+  Projections() = default;
+  explicit Projections(const Call& call)
+      : qkv(call.forward(QKV, 3 * call.width())),
+        attn_out(call.forward(ATTN_OUT, call.width())),
+        mlp_in(call.forward(MLP_IN, call.mlp_width)) {}
+  void before_attention(const Call& r, float* normal) const {
+    normalise(r.x, nullptr, normal, r.tokens, r.width(), r.eps);
+    qkv.multiply(r.qkv, nullptr, normal, r.tokens);
+    if (r.rotation) rotate(r.qkv, r.rotation, r.qkv, r.tokens, r.heads, 1);
+  }
+  void after_attention(const Call& r, float* normal) const {
+    attn_out.multiply(r.middle, r.x + (r.tokens - r.keep) * r.width(), r.attended, r.keep);
+    normalise(r.middle, nullptr, normal, r.keep, r.width(), r.eps);
+    mlp_in.multiply(r.hidden, nullptr, normal, r.keep);
+    if (!SPARSE) gate(r.hidden, r.hidden, r.keep * r.mlp_width);
+  }
+};
+
+// Whether this process may run the library. Call it first.
+extern "C" int prepare() {
+#if AMX
+  return MatrixUnit::request();
+#endif
+  return true;
+}
+
 extern "C" void block(const Call& call, float* y) {
+  [[maybe_unused]] MatrixUnit unit;
   const int width = call.width(), tokens = call.tokens, keep = call.keep, mlp_width = call.mlp_width;
   const auto mlp_out = transposed(call.weights[MLP_OUT], width, mlp_width);
-  const Panels w[] = {call.forward(QKV, 3 * width), call.forward(ATTN_OUT, width), call.forward(MLP_IN, mlp_width),
-                      {mlp_out.data(), mlp_width, width}};
+  const Projections projections(call);
+  const Panels dense_out(mlp_out.data(), mlp_width, width);
   Active active;
   Attention attention{call.past + tokens, call.heads, call.shared, keep, call.past};
   Floats space(tokens * width);
   float* normal = space.data();
   for (int b = 0; b < call.batch; b++, y += keep * width) {
     const Call r = call.row(b);
-    normalise(r.x, nullptr, normal, tokens, width, r.eps);
-    w[QKV].multiply(r.qkv, nullptr, normal, tokens);
-    if (r.rotation) rotate(r.qkv, r.rotation, r.qkv, tokens, r.heads, 1);
+    projections.before_attention(r, normal);
     attention(r.qkv, r.block_start, nullptr, r.attended, r.past ? r.earlier[b] : nullptr);
-    w[ATTN_OUT].multiply(r.middle, r.x + (tokens - keep) * width, r.attended, keep);
-    normalise(r.middle, nullptr, normal, keep, width, r.eps);
-    w[MLP_IN].multiply(r.hidden, nullptr, normal, keep);
+    projections.after_attention(r, normal);
     if (SPARSE) {
       active.find(r.hidden, keep, mlp_width);
       active.multiply(y, r.middle, r.hidden, mlp_out.data(), width);
     } else {
-      gate(r.hidden, r.hidden, keep * mlp_width);
-      w[MLP_OUT].multiply(y, r.middle, r.hidden, keep);
+      dense_out.multiply(y, r.middle, r.hidden, keep);
     }
   }
 }
 
 // For a call without a past, after `block`. d_weights must hold zeros.
 extern "C" void block_gradient(const Call& call, const float* d_y, float* d_x, float** d_weights) {
+  [[maybe_unused]] MatrixUnit unit;
   const int width = call.width(), tokens = call.tokens, keep = call.keep, mlp_width = call.mlp_width;
   const Panels w[] = {{call.weights[QKV], 3 * width, width}, {call.weights[ATTN_OUT], width, width},
                       {call.weights[MLP_IN], mlp_width, width}, {call.weights[MLP_OUT], width, mlp_width}};
   const auto mlp_out = transposed(call.weights[MLP_OUT], width, mlp_width);
+  const Projections projections = REPEAT ? Projections(call) : Projections();
   Floats d_mlp_out(mlp_width * width);
   Active active;
   Attention attention{tokens, call.heads, call.shared, keep};
@@ -81,11 +116,13 @@ extern "C" void block_gradient(const Call& call, const float* d_y, float* d_x, f
     }
     w[which].multiply(d_input, nullptr, d_out, rows);
   };
-  Floats space(tokens * (2 * width + std::max(3 * width, mlp_width)));
-  float *narrow = space.data(), *d_middle = narrow + tokens * width, *wide = d_middle + tokens * width;
+  Floats space(tokens * (3 * width + std::max(3 * width, mlp_width)));
+  float *normal = space.data(), *narrow = normal + tokens * width, *d_middle = narrow + tokens * width;
+  float* wide = d_middle + tokens * width;
   for (int b = 0; b < call.batch; b++, d_y += keep * width, d_x += tokens * width) {
     const Call r = call.row(b);
-    normalise(r.middle, nullptr, narrow, keep, width, r.eps);
+    if (REPEAT) projections.after_attention(r, narrow);
+    else normalise(r.middle, nullptr, narrow, keep, width, r.eps);
     if (SPARSE) {
       active.find(r.hidden, keep, mlp_width);
       active.add_transposed(d_mlp_out.data(), r.hidden, d_y, width);
@@ -100,10 +137,11 @@ extern "C" void block_gradient(const Call& call, const float* d_y, float* d_x, f
     normalise(r.middle, narrow, d_middle, keep, width, r.eps);
     for (int i = 0; i < keep * width; i++) d_middle[i] += d_y[i];
     back(ATTN_OUT, r.attended, d_middle, narrow, keep);
+    if (REPEAT) projections.before_attention(r, normal);
+    else normalise(r.x, nullptr, normal, tokens, width, r.eps);
     attention(r.qkv, r.block_start, narrow, wide);
     if (r.rotation) rotate(wide, r.rotation, wide, tokens, r.heads, -1);
-    normalise(r.x, nullptr, narrow, tokens, width, r.eps);
-    back(QKV, narrow, wide, narrow, tokens);
+    back(QKV, normal, wide, narrow, tokens);
     normalise(r.x, narrow, d_x, tokens, width, r.eps);
     for (int i = 0; i < keep * width; i++) d_x[(tokens - keep) * width + i] += d_middle[i];
   }

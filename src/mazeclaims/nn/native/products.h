@@ -1,19 +1,6 @@
 // Dense matrix products. At these sizes a general BLAS spends half its time copying the factors.
 #pragma once
-#include "vectors.h"
-
-static Floats transposed(const float* from, int rows, int columns) {
-  Floats to(rows * columns);
-  for (int i = 0; i < rows; i++)
-    for (int j = 0; j < columns; j++) to.data()[j * rows + i] = from[i * columns + j];
-  return to;
-}
-
-// Rows k and k + 1 of a matrix, at one column, as an operand. A row past the end counts as zero.
-static inline vec packed_rows(const float* at, int stride, bool last) {
-  const vec pair[] = {load(at), PACK == 1 || last ? vec{} : load(at + stride)};
-  return down(pair, 1);
-}
+#include "factors.h"
 
 // A right factor, whose width is a multiple of 16, laid out as panels of 16 columns.
 struct Panels {
@@ -54,12 +41,6 @@ struct Panels {
   }
 
  private:
-  static float* scratch(size_t count) {
-    static thread_local Floats space(0);
-    if (space.vectors.size() * LANES < count) space = Floats(count);
-    return space.data();
-  }
-
   void product(float* out, const float* start, const float* a, int rows, int a_row, int a_col) const {
     int m = 0;
     auto strip = [&](auto height) {

@@ -20,7 +20,13 @@ constexpr int LANES = 8;
 #else
 constexpr int LANES = 4;
 #endif
-constexpr int PARTS = DIM / LANES, GROUP = 8, SPARE = 16;
+// Intel's matrix unit multiplies in bf16 only, and only Linux's way of asking for it is known here.
+#if BF16 && defined(__AMX_BF16__) && defined(__linux__) && !defined(NO_AMX)
+#define AMX 1
+#else
+#define AMX 0
+#endif
+constexpr int PARTS = DIM / LANES, GROUP = AMX ? 16 : 8, SPARE = 16;
 typedef float vec __attribute__((vector_size(4 * LANES)));
 typedef float loose __attribute__((vector_size(4 * LANES), aligned(4)));
 typedef int32_t ivec __attribute__((vector_size(4 * LANES)));
@@ -48,6 +54,21 @@ static inline vec interleave(vec a, vec b, std::index_sequence<i...>) {
 
 static inline vec load(const float* from) { return *(const loose*)from; }
 static inline void store(float* to, vec x) { *(loose*)to = x; }
+
+// Transposes LANES x LANES floats, by rounds of interleaving.
+static inline void transpose(const vec* from, int from_stride, vec* to, int to_stride) {
+  vec a[LANES], b[LANES];
+  for (int i = 0; i < LANES; i++) a[i] = from[i * from_stride];
+#pragma GCC unroll 4
+  for (int round = 1; round < LANES; round *= 2) {
+    for (int i = 0; i < LANES / 2; i++) {
+      b[2 * i] = interleave<0>(a[i], a[i + LANES / 2], EACH_LANE);
+      b[2 * i + 1] = interleave<LANES / 2>(a[i], a[i + LANES / 2], EACH_LANE);
+    }
+    for (int i = 0; i < LANES; i++) a[i] = b[i];
+  }
+  for (int i = 0; i < LANES; i++) to[i * to_stride] = a[i];
+}
 
 // An operand of a matrix product. With hardware bf16, each 32-bit lane holds two numbers that
 // are neighbours along the summed axis, and one instruction does the work of two.
