@@ -175,7 +175,7 @@ def cache_that_outlives_an_upgrade_of_torch(copy):
 
 @fault
 def training_on_every_split(copy):
-    replace_text(copy / CODE / "training/trainer.py", 'data.batch, "train"', "data.batch, None")
+    replace_text(copy / CODE / "training/batches.py", 'data.batch, "train"', "data.batch, None")
     return a_test_fails(copy, "tests/training/test_run.py", "test_training_sees_training_mazes")
 
 

@@ -29,7 +29,7 @@ TINY = """
 steps = 80
 curriculum = [{ size = 4, steps = 10 }]
 model = { layers = 1, width = 16, heads = 1, mlp_width = 32 }
-data = { batch = 2, room = 40 }
+data = { batch = 10, room = 40 }
 loss = { lookahead = 1 }
 optimiser = { warmup_steps = 5 }
 """
@@ -59,10 +59,12 @@ def unbroken(recipe_file):
     return runs.train(load_recipe(recipe_file), recipe_file.with_name("unbroken"))
 
 
-def test_a_killed_run_resumes_to_the_same_weights(recipe_file, unbroken, tmp_path, python, command):
+def test_a_killed_run_resumes_on_more_threads_to_the_same_weights(
+    recipe_file, unbroken, tmp_path, python, command
+):
     assert python("-c", KILLED, recipe_file, tmp_path).returncode == -9
     assert 0 < read_run(tmp_path)[1]["steps_done"] < 80
-    result = command("train", recipe_file, "--out", tmp_path)
+    result = command("train", recipe_file, "--out", tmp_path, "--threads", 3)
     assert "step 1/80" not in result.stderr
     assert "step 80/80, validation" in result.stderr
     assert (tmp_path / "model.safetensors").read_bytes() == unbroken.read_bytes()
@@ -74,7 +76,7 @@ def test_a_run_that_moves_to_other_hardware_says_so(recipe_file, tmp_path, pytho
     assert python("-c", KILLED, recipe_file, tmp_path).returncode == -9
     other = Hardware("cpu", torch.float32, native=not detect(load_recipe(recipe_file).model).native)
     first = read_run(tmp_path)[1]["hardware"]
-    monkeypatch.setattr(runs, "detect", lambda _: other)
+    monkeypatch.setattr(runs, "detect", lambda *_: other)
     runs.train(load_recipe(recipe_file), tmp_path)
     hardware = read_run(tmp_path)[1]["hardware"]
     assert hardware.startswith(f"{first}; after step ")
@@ -134,13 +136,13 @@ def test_the_seeds_of_weights_and_data_are_apart(recipe_file):
     base, other_weights, other_data = (Trainer(replace(recipe, **s), 0, PLAIN) for s in shifts)
     assert torch.equal(base.model.embed.weight, other_data.model.embed.weight)
     assert not torch.equal(base.model.embed.weight, other_weights.model.embed.weight)
-    assert (base._rows(5).tokens == other_weights._rows(5).tokens).all()
-    assert (base._rows(5).tokens != other_data._rows(5).tokens).any()
+    assert (base.questions.rows(0).tokens == other_weights.questions.rows(0).tokens).all()
+    assert (base.questions.rows(0).tokens != other_data.questions.rows(0).tokens).any()
 
 
 def test_training_sees_training_mazes_only(recipe_file):
     trainer = Trainer(replace(load_recipe(recipe_file), data=Data(batch=200)), 0, PLAIN)
-    lists = trainer._rows(5).tokens[:, 1:97].reshape(200, 24, 4)[..., [0, 2]]
+    lists = trainer.questions.rows(10).tokens[:, 1:97].reshape(200, 24, 4)[..., [0, 2]]
     mazes = [{undirected((CELL_OF[u], CELL_OF[v])) for u, v in edges} for edges in lists]
     layouts = np.array([[edge in maze for edge in lattice_edges(5)] for maze in mazes])
     assert in_split(layouts, 5, "train").all()
@@ -151,7 +153,7 @@ def test_a_run_goes_on_from_a_shipped_model_on_fresh_mazes():
     fresh, warm = (Trainer(r, 1, PLAIN) for r in (prim, replace(prim, start="stan")))
     stan = load_checkpoint(find_checkpoint("stan", prim.seeds(1)[0]))
     assert all(map(torch.equal, warm.model.parameters(), stan.parameters()))
-    assert (warm._rows(5).tokens != fresh._rows(5).tokens).any()
+    assert (warm.questions.rows(0).tokens != fresh.questions.rows(0).tokens).any()
 
 
 @pytest.mark.parametrize(

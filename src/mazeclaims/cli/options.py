@@ -27,6 +27,10 @@ def add_generator(parser: _ActionsContainer, first_default: str = "") -> None:
     )
 
 
+def add_device(parser: _ActionsContainer, default: str) -> None:
+    parser.add_argument("--device", choices=("cpu", "cuda", "mps"), help=f"default: {default}")
+
+
 def add_suite(parser: _ActionsContainer) -> None:
     parser.add_argument(
         "--suite", metavar="NAME|FILE", help=f"which models play which roles (default: {DEFAULT})"

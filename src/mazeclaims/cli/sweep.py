@@ -1,12 +1,12 @@
 """Train several recipes with several seeds, here or on Slurm. Finished runs are skipped."""
 
-import os
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from mazeclaims.catalogue import RECORD
-from mazeclaims.cli.train import RECIPE_HELP
+from mazeclaims.cli.train import RECIPE_HELP, add_hardware
 from mazeclaims.errors import InputError, printable
 from mazeclaims.training.folder import read_run
 
@@ -20,26 +20,24 @@ def configure(parser: ArgumentParser) -> None:
     add(
         "--slurm", nargs="*", metavar="KEY=VALUE", help="submit to Slurm, with these sbatch options"
     )
-
-
-def _sbatch_options(pairs: list[str]) -> dict[str, str]:
-    for pair in pairs:
-        if "=" not in pair:
-            raise InputError(f"--slurm takes KEY=VALUE, such as partition=cpu, not {pair!r}")
-    return dict(pair.split("=", 1) for pair in pairs)
+    add_hardware(parser)
 
 
 def run(arguments: Namespace) -> None:
+    from joblib import cpu_count
+
     from mazeclaims.cli.progress import TrainingProgress
+    from mazeclaims.training.slurm import read_options
     from mazeclaims.training.sweep import Run, execute, plan
 
     if arguments.jobs is not None and arguments.jobs < 1:
         raise InputError(f"--jobs must be at least 1, not {arguments.jobs}")
-    slurm = None if arguments.slurm is None else _sbatch_options(arguments.slurm)
+    slurm = None if arguments.slurm is None else read_options(arguments.slurm)
     runs = plan(arguments.recipes, arguments.seeds, arguments.out)
-    todo = [run for run in runs if not run.finished]
+    hardware = {"device": arguments.device, "graph": arguments.graph}
+    todo = [replace(run, **hardware) for run in runs if not run.finished]
     print(f"{len(todo)} to train, {len(runs) - len(todo)} already finished", flush=True)
-    jobs = arguments.jobs or ((os.cpu_count() or 1) if slurm is None else len(todo))
+    jobs = arguments.jobs or (cpu_count() if slurm is None else len(todo))
 
     outcomes: dict[Run, str | None] = {}
     news = execute(todo, arguments.out / "logs", jobs, slurm)

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from mazeclaims.cli.options import add_device
 from mazeclaims.errors import printable
 from mazeclaims.training.folder import is_finished, read_run
 from mazeclaims.training.recipe import load_recipe, shipped_recipes
@@ -10,21 +11,45 @@ from mazeclaims.training.recipe import load_recipe, shipped_recipes
 RECIPE_HELP = f"a TOML file, or one of: {', '.join(shipped_recipes())}"
 
 
+def add_hardware(parser: ArgumentParser) -> None:
+    add_device(parser, "cuda if there is one, or else cpu")
+    parser.add_argument(
+        "--graph", action="store_true", help="on CUDA, replay each step as one graph (untried)"
+    )
+
+
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("recipe", metavar="RECIPE", help=RECIPE_HELP)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the run's folder")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+    parser.add_argument(
+        "--threads",
+        type=int,
+        metavar="N",
+        help="on a CPU; any number gives the same weights (default: one a core)",
+    )
+    add_hardware(parser)
 
 
 def run(arguments: Namespace) -> None:
     recipe, folder = load_recipe(arguments.recipe), arguments.out
     already = is_finished(folder, recipe, arguments.seed)
 
+    from joblib import cpu_count
+
     from mazeclaims.cli.progress import TrainingProgress
     from mazeclaims.training.run import train
 
     with TrainingProgress() as progress:
-        path = train(recipe, folder, arguments.seed, lambda r: progress.show(folder.name, r))
+        path = train(
+            recipe,
+            folder,
+            arguments.seed,
+            lambda record: progress.show(folder.name, record),
+            threads=cpu_count() if arguments.threads is None else arguments.threads,
+            device=arguments.device,
+            graph=arguments.graph,
+        )
     solved = read_run(folder)[1]["curve"][-1]["validation"]
     state = "already finished" if already else "finished"
     print(f"{printable(path)}: {state}; solves {solved:.1%} of validation mazes")

@@ -29,7 +29,10 @@ def read_run(folder: Path) -> tuple[Recipe, dict[str, Any]]:
 
 
 def is_finished(folder: Path, recipe: Recipe, seed: int) -> bool:
-    """Whether the folder holds this run, complete. Refuses a folder that holds another."""
+    """Whether the folder holds this run, complete. Refuses a folder that holds another.
+
+    A run that ended before its first save has left nothing to lose, so its folder is free.
+    """
     ours = describe(recipe, seed)
     if not (folder / RECORD).exists():
         for name in (CHECKPOINT, STATE):
@@ -43,7 +46,7 @@ def is_finished(folder: Path, recipe: Recipe, seed: int) -> bool:
     differing = [key for key, value in ours["recipe"].items() if theirs[key] != value]
     if record.get("seed") != seed:
         differing.append("seed")
-    if differing:
+    if differing and any((folder / name).exists() for name in (CHECKPOINT, STATE)):
         raise InputError(
             f"{folder} holds another run (it differs in {', '.join(differing)}); "
             "choose another folder"

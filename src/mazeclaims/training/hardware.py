@@ -3,14 +3,34 @@
 import ctypes
 import os
 import platform
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
+from typing import TypeVar
 
 import torch
 from torch import Tensor
 
 from mazeclaims.nn.config import Config
+from mazeclaims.nn.devices import available, fastest
 from mazeclaims.nn.kernels import Native, Packed, build
 from mazeclaims.nn.transformer import Ops
+
+# Mazes that one thread differentiates at a time. It decides the rounding, as the threads do not.
+PIECE = 8
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+
+def _tune_thread() -> None:
+    torch.set_num_threads(1)  # torch's own threads would change the rounding with their number
+    torch.set_flush_denormal(True)
+
+
+@cache
+def _pool(threads: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(threads, initializer=_tune_thread)
 
 
 @dataclass(frozen=True)
@@ -18,36 +38,48 @@ class Hardware:
     device: str
     dtype: torch.dtype
     native: bool  # whether kernels.cpp is in use
+    threads: int = 1
+    graph: bool = False  # whether a step is one CUDA graph
+
+    def library(self, config: Config) -> ctypes.CDLL | None:
+        return build(config, self.dtype) if self.native else None
 
     def ops(self, block_start: Tensor, shared: int, config: Config) -> Ops:
-        library = build(config, self.dtype) if self.native else None
-        if library is None:
+        if (library := self.library(config)) is None:
             return Packed(block_start, shared, self.dtype)
         return Native(block_start, shared, library)
 
+    def piece(self, batch: int) -> int:
+        """How many of a batch's mazes go through the network together."""
+        return min(PIECE, batch) if self.device == "cpu" else batch
+
+    def map(self, work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+        """The outcomes in order, however many threads share the work."""
+        return map(work, items) if self.threads == 1 else _pool(self.threads).map(work, items)
+
     def __str__(self) -> str:
         precision = "bf16" if self.dtype == torch.bfloat16 else "fp32"
-        return f"{self.device}, {precision}, {'C++' if self.native else 'plain torch'} kernels"
+        kernels = f"{'C++' if self.native else 'plain torch'} kernels"
+        return f"{self.device}, {precision}, {kernels}{', one graph' if self.graph else ''}"
 
 
-def detect(config: Config) -> Hardware:
+def detect(config: Config, device: str | None = None, threads: int = 1) -> Hardware:
     """bf16 only where the hardware has it: emulated, it is far slower than fp32."""
-    if torch.cuda.is_available():
+    device = available(device) if device else fastest()
+    if device == "cuda":
         fast = torch.cuda.is_bf16_supported(including_emulation=False)
         return Hardware("cuda", torch.bfloat16 if fast else torch.float32, native=False)
-    # MPS sums the embeddings' gradients in no fixed order, so a run there cannot resume exactly.
-    if os.environ.get("MAZECLAIMS_GPU") and torch.backends.mps.is_available():
+    if device == "mps":
         return Hardware("mps", torch.float32, native=False)
     features = torch.cpu.get_capabilities()
     fast = bool(features.get("avx512_bf16") or features.get("amx_bf16"))
     dtype = torch.bfloat16 if fast else torch.float32
-    return Hardware("cpu", dtype, native=build(config, dtype) is not None)
+    return Hardware("cpu", dtype, build(config, dtype) is not None, threads)
 
 
 def tune_process(hardware: Hardware) -> None:
     """Process-wide settings that make training fast and repeatable."""
-    torch.set_num_threads(1)  # the thread count changes rounding; use more cores for more runs
-    torch.set_flush_denormal(True)
+    _tune_thread()
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # large tensors on Linux's huge pages
     if hardware.device == "cuda":
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")

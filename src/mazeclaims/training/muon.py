@@ -6,11 +6,13 @@ shape are stacked, and the caller chooses the precision.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import torch
 from jaxtyping import Float
 from torch import Tensor
+
+Map = Callable[[Callable[[str], None], Iterable[str]], Iterable[None]]
 
 
 def orthogonalise(x: Float[Tensor, "matrix long short"]) -> Tensor:
@@ -44,13 +46,19 @@ class Muon:
                 groups["x".join(map(str, tall.shape))].append(tall)
         return groups
 
-    def step(self, rate: float) -> None:
+    def step(self, rate: float | Tensor, each: Map = map) -> None:
+        """``each`` may spread the work over threads."""
         named = self.weights.items()
         gradients = self._by_shape({name: w.grad for name, w in named if w.grad is not None})
-        for shape, matrices in self._by_shape(self.weights).items():
+        matrices = self._by_shape(self.weights)
+
+        def update(shape: str) -> None:
             gradient = torch.stack(gradients[shape])
             velocity = self.velocity[shape].lerp_(gradient, 1 - self.momentum)
             updates = orthogonalise(gradient.lerp(velocity, self.momentum).to(self.dtype)).float()
-            stretch = (updates.shape[1] / updates.shape[2]) ** 0.25
-            for matrix, update in zip(matrices, updates, strict=True):
-                matrix.mul_(1 - rate * self.decay).add_(update, alpha=-rate * stretch)
+            updates *= rate * (updates.shape[1] / updates.shape[2]) ** 0.25
+            kept = 1 - rate * self.decay
+            for matrix, change in zip(matrices[shape], updates, strict=True):
+                matrix.mul_(kept).sub_(change)
+
+        list(each(update, matrices))

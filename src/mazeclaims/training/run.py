@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +16,16 @@ from mazeclaims.nn.checkpoint import load_checkpoint, save_checkpoint
 from mazeclaims.nn.tensorfile import read_tensors, write_tensors
 from mazeclaims.storage import write_document
 from mazeclaims.training.folder import FORMAT, STATE, describe, is_finished
-from mazeclaims.training.hardware import detect, tune_process
+from mazeclaims.training.footprint import check_fits
+from mazeclaims.training.graphed import GraphedTrainer
+from mazeclaims.training.hardware import Hardware, detect, tune_process
+from mazeclaims.training.objective import validation_rate
 from mazeclaims.training.reach import two_target_rates
 from mazeclaims.training.recipe import Recipe
-from mazeclaims.training.trainer import Trainer, validation_rate
+from mazeclaims.training.trainer import Trainer
 
 STATE_FORMAT = 1
+MOST_THREADS = 1024
 SAVE_SECONDS = 20.0
 CURVE_POINTS = 25
 MIN_CURVE_STEPS = 200  # validating more often would cost a short run much of its time
@@ -37,9 +42,29 @@ def _code_hash() -> str:
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
-def train(recipe: Recipe, folder: Path, seed: int = 0, report: Report | None = None) -> Path:
+def _hardware(recipe: Recipe, threads: int, device: str | None, graph: bool) -> Hardware:
+    if not 1 <= threads <= MOST_THREADS:
+        raise InputError(f"threads must be from 1 to {MOST_THREADS}, not {threads}")
+    hardware = detect(recipe.model, device, threads)
+    if graph and hardware.device != "cuda":
+        raise InputError(f"a graph needs CUDA, and the device is {hardware.device}")
+    check_fits(recipe, hardware)
+    return replace(hardware, graph=graph)
+
+
+def train(
+    recipe: Recipe,
+    folder: Path,
+    seed: int = 0,
+    report: Report | None = None,
+    *,
+    threads: int = 1,
+    device: str | None = None,
+    graph: bool = False,
+) -> Path:
     """Returns the checkpoint's path. Changes process-wide settings: see ``tune_process``."""
     if not is_finished(folder, recipe, seed):
+        hardware = _hardware(recipe, threads, device, graph)
         try:
             folder.mkdir(parents=True, exist_ok=True)
             lock = FileLock(folder / ".lock").acquire(blocking=False)
@@ -49,15 +74,16 @@ def train(recipe: Recipe, folder: Path, seed: int = 0, report: Report | None = N
             raise InputError(f"{folder}: cannot write ({error.strerror})") from error
         with lock:
             if not is_finished(folder, recipe, seed):  # again, now that nobody else can write
-                _train(recipe, folder, seed, report)
+                _train(recipe, folder, seed, report, hardware)
     load_checkpoint(folder / CHECKPOINT)  # never call a damaged file finished
     return folder / CHECKPOINT
 
 
-def _train(recipe: Recipe, folder: Path, seed: int, report: Report | None) -> None:
-    hardware = detect(recipe.model)
+def _train(
+    recipe: Recipe, folder: Path, seed: int, report: Report | None, hardware: Hardware
+) -> None:
     tune_process(hardware)
-    trainer = Trainer(recipe, seed, hardware)
+    trainer = (GraphedTrainer if hardware.graph else Trainer)(recipe, seed, hardware)
     record = {"format": FORMAT, **describe(recipe, seed), "hardware": str(hardware)}
     record |= {"torch": torch.__version__, "code": _code_hash()}
     record |= {"steps_done": 0, "seconds": 0.0, "cpu_seconds": 0.0, "curve": []}

@@ -3,7 +3,7 @@
 import multiprocessing
 import signal
 import time
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -11,6 +11,7 @@ from typing import Any, Protocol
 from mazeclaims.errors import InputError
 from mazeclaims.training.folder import is_finished
 from mazeclaims.training.recipe import Recipe, load_recipe
+from mazeclaims.training.slurm import Options, submitter
 
 
 @dataclass(frozen=True)
@@ -18,13 +19,15 @@ class Run:
     recipe: Recipe
     seed: int
     folder: Path
+    device: str | None = None
+    graph: bool = False
 
     def __call__(self) -> str | None:
         """Runs in the job. Returns the cause if the run is refused."""
         from mazeclaims.training.run import train  # the submitting process needs no torch
 
         try:
-            train(self.recipe, self.folder, self.seed)
+            train(self.recipe, self.folder, self.seed, device=self.device, graph=self.graph)
         except InputError as error:
             return str(error)
         return None
@@ -90,53 +93,14 @@ def _run_and_tell(run: Run, sender: Any) -> None:
     sender.send(run())
 
 
-@dataclass(frozen=True)
-class _SlurmJob:
-    job: Any
-
-    def done(self) -> bool:
-        return bool(self.job.done())
-
-    def failure(self) -> str | None:
-        from submitit.core.utils import UncompletedJobError
-
-        try:
-            cause: str | None = self.job.result()
-        except UncompletedJobError:
-            return f"the job failed; see {self.job.paths.stderr}"
-        return cause
-
-    def cancel(self) -> None:
-        self.job.cancel(check=False)
-
-
-def _slurm(logs: Path, options: Mapping[str, str]) -> Callable[[Run], _Job]:
-    """A function that submits a run."""
-    import submitit
-
-    try:
-        executor = submitit.SlurmExecutor(logs, max_num_timeout=100)
-    except RuntimeError as error:
-        raise InputError("Slurm is not available here: srun is not on PATH") from error
-    executor.update_parameters(job_name="mazeclaims", time=240, additional_parameters=dict(options))
-
-    def submit(run: Run) -> _Job:
-        try:
-            return _SlurmJob(executor.submit(run))
-        except submitit.core.utils.FailedJobError as error:
-            raise InputError(f"Slurm refused the job: {' '.join(str(error).split())}") from None
-
-    return submit
-
-
 def execute(
-    runs: Sequence[Run], logs: Path, jobs: int, slurm: Mapping[str, str] | None = None
+    runs: Sequence[Run], logs: Path, jobs: int, slurm: Options | None = None
 ) -> Generator[dict[Run, str | None], None, None]:
     """Keeps up to ``jobs`` runs going. Each second, yields those that ended, with any failure.
 
     ``slurm`` holds options for sbatch; None means local processes.
     """
-    start: Callable[[Run], _Job] = _LocalJob if slurm is None else _slurm(logs, slurm)
+    start: Callable[[Run], _Job] = _LocalJob if slurm is None else submitter(logs, slurm)
     waiting = list(runs)
     running: dict[Run, _Job] = {}
     try:

@@ -1,0 +1,47 @@
+"""Refuses a recipe that cannot fit the memory, before anything is allocated."""
+
+import psutil
+import torch
+
+from mazeclaims.errors import InputError
+from mazeclaims.training.batches import CHUNK
+from mazeclaims.training.hardware import Hardware
+from mazeclaims.training.packing import shared_length
+from mazeclaims.training.recipe import Recipe
+
+
+def needs(recipe: Recipe, hardware: Hardware) -> dict[str, int]:
+    """Bytes by what they are for. Each is the least that a step can do with."""
+    model, data = recipe.model, recipe.data
+    tokens = shared_length(model.size) + data.room
+    at_once = min(data.batch, hardware.piece(data.batch) * hardware.threads) * tokens
+    kept = model.layers * (6 * model.width + model.mlp_width) + 2 * model.vocabulary
+    masks = 0 if hardware.native else data.room * model.layers
+    return {
+        # In fp32: the weights, their gradients, the optimiser's state, and a copy while saving.
+        "weights": 4 * 5 * model.parameters,
+        "activations": hardware.dtype.itemsize * at_once * (kept + masks),
+        "mazes": 8 * 5 * CHUNK * data.batch * tokens,  # the five arrays of Rows
+    }
+
+
+def check_fits(recipe: Recipe, hardware: Hardware) -> None:
+    needed = needs(recipe, hardware)
+    memories = {"this machine": (psutil.virtual_memory().total, needed)}
+    if hardware.device == "cuda":
+        memories = {
+            "this machine": (psutil.virtual_memory().total, {"mazes": needed.pop("mazes")}),
+            "the GPU": (torch.cuda.mem_get_info()[1], needed),
+        }
+    advice = {
+        "weights": "model.width, mlp_width or layers",
+        "activations": "data.batch, data.room or the model's size",
+        "mazes": "data.batch or data.room",
+    }
+    for place, (total, parts) in memories.items():
+        if sum(parts.values()) > total:
+            largest = max(parts, key=parts.__getitem__)
+            raise InputError(
+                f"the recipe needs at least {sum(parts.values()) / 1e9:,.0f} GB, most of it for "
+                f"{largest}, and {place} has {total / 1e9:,.0f}; lower {advice[largest]}"
+            )

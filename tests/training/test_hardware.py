@@ -1,0 +1,120 @@
+from dataclasses import replace
+
+import pytest
+import torch
+
+from mazeclaims.errors import InputError
+from mazeclaims.nn.config import Config
+from mazeclaims.storage import write_document
+from mazeclaims.training import hardware as machines
+from mazeclaims.training.folder import describe, is_finished
+from mazeclaims.training.graphed import GraphedTrainer
+from mazeclaims.training.hardware import Hardware, detect
+from mazeclaims.training.recipe import Data, Loss, Optimiser, Recipe, Stage, load_recipe
+from mazeclaims.training.slurm import minutes, parameters, read_options
+from mazeclaims.training.trainer import Trainer
+
+PLAIN = Hardware("cpu", torch.float32, native=False)
+SMALL = Recipe(
+    steps=12,
+    curriculum=(Stage(size=4, steps=6),),
+    model=Config(layers=2, width=32, heads=2, mlp_width=32),
+    data=Data(batch=20, room=40),
+    optimiser=Optimiser(warmup_steps=3),
+)
+RECIPES = [
+    SMALL,
+    replace(SMALL, loss=Loss(lookahead=1), model=replace(SMALL.model, positions="rope")),
+    replace(SMALL, loss=Loss("all"), optimiser=Optimiser("adamw", rate=0.003, warmup_steps=3)),
+]
+
+
+def trained(kind, recipe, hardware):
+    trainer = kind(recipe, 0, hardware)
+    losses = [trainer.step() for _ in range(recipe.steps)]
+    return losses, torch.cat([w.detach().cpu().flatten() for w in trainer.model.parameters()])
+
+
+def assert_alike(one, other, tolerance):
+    assert one[0] == pytest.approx(other[0], rel=tolerance)
+    assert (one[1] - other[1]).norm() < 10 * tolerance * other[1].norm()
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_any_number_of_threads_gives_the_same_weights(recipe):
+    best = detect(recipe.model, "cpu")
+    machines.tune_process(best)
+    one, three = (trained(Trainer, recipe, replace(best, threads=n)) for n in (1, 3))
+    assert one[0] == three[0]
+    assert torch.equal(one[1], three[1])
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_the_graphs_step_on_a_whole_batch_is_the_step_in_pieces(recipe):
+    assert_alike(trained(GraphedTrainer, recipe, PLAIN), trained(Trainer, recipe, PLAIN), 1e-4)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_the_captured_step_is_the_cpus(recipe):
+    cuda = Hardware("cuda", torch.float32, native=False, graph=True)
+    assert_alike(trained(GraphedTrainer, recipe, cuda), trained(Trainer, recipe, PLAIN), 1e-3)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--threads", 0], "threads must be from 1"),
+        (["--device", "cuda"], "finds no cuda device"),
+        (["--device", "cpu", "--graph"], "a graph needs CUDA"),
+    ],
+)
+def test_impossible_hardware_is_refused(tmp_path, refused, monkeypatch, options, cause):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert cause in refused("train", "quick", "--out", tmp_path / "run", *options)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ("model.width = 65536", "most of it for weights"),
+        ("data = { batch = 4096, room = 16384 }", "lower data.batch"),
+    ],
+)
+def test_a_recipe_beyond_the_memory_is_refused(tmp_path, refused, monkeypatch, keys, cause):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"total": 64e9}))
+    (tmp_path / "huge.toml").write_text(f"steps = 5\n{keys}")
+    assert cause in refused("train", tmp_path / "huge.toml", "--out", tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_folder_that_holds_no_step_is_free_for_another_run(tmp_path):
+    write_document(tmp_path / "run.json", {"format": 1, **describe(SMALL, 0)})
+    assert not is_finished(tmp_path, load_recipe("quick"), 0)
+    (tmp_path / "state.safetensors").touch()
+    with pytest.raises(InputError, match="holds another run"):
+        is_finished(tmp_path, load_recipe("quick"), 0)
+
+
+def test_the_users_slurm_options_win_and_flags_stay_flags():
+    options = read_options(["job-name=me", "time=30", "exclusive", "requeue=", "gres=gpu:1"])
+    assert parameters(options) == {
+        "job_name": "me",
+        "time": 30,
+        "additional_parameters": {"exclusive": True, "requeue": True, "gres": "gpu:1"},
+    }
+
+
+@pytest.mark.parametrize(
+    ("duration", "expected"),
+    [("30", 30), ("30:01", 31), ("2:30:00", 150), ("1-12", 2160), ("1-0:30", 1470)],
+)
+def test_slurms_times(duration, expected):
+    assert minutes(duration) == expected
+
+
+@pytest.mark.parametrize("word", ["time=soon", "time", "=cpu", "partition cpu"])
+def test_a_bad_slurm_option_is_refused(word):
+    with pytest.raises(InputError, match="--slurm"):
+        parameters(read_options([word]))
