@@ -24,9 +24,32 @@ def test_round_trip_in_fp16(saved):
         assert torch.equal(ours.half().float(), theirs)
 
 
+def test_eight_bits_halve_the_file_and_keep_each_row_to_half_a_step(tmp_path):
+    model = random_network(Config(width=128, mlp_width=512), 0)
+    model.blocks[0].qkv.weight.data[0] = 0
+    model.blocks[0].qkv.weight.data[1] *= 100
+    for precision in ("fp16", "int8"):
+        save_checkpoint(tmp_path / precision, model, {}, precision)
+    assert (tmp_path / "int8").stat().st_size < 0.55 * (tmp_path / "fp16").stat().st_size
+    loaded = load_checkpoint(tmp_path / "int8")
+    for ours, theirs in zip(model.blocks.parameters(), loaded.blocks.parameters(), strict=True):
+        assert ((ours - theirs).abs().amax(1) <= ours.abs().amax(1) / 253).all()
+
+
+@pytest.mark.parametrize("tie", [{"loops": 2}, {"tied_middle": True}])
+def test_tied_blocks_are_stored_once_and_come_back_tied(tmp_path, tie):
+    model = random_network(Config(**tie), 0)
+    save_checkpoint(tmp_path / "tied", model, {})
+    stored = read_tensors(tmp_path / "tied", 2)[0]
+    assert sum(tensor.numel() for tensor in stored.values()) == model.config.parameters
+    loaded = load_checkpoint(tmp_path / "tied")
+    assert loaded.blocks[4].qkv is loaded.blocks[1].qkv is not loaded.blocks[5].qkv
+    assert torch.equal(loaded.blocks[4].qkv.weight, model.blocks[4].qkv.weight.half().float())
+
+
 def rewrite(change):
     def damage(path):
-        tensors, header = read_tensors(path, 1)
+        tensors, header = read_tensors(path, 2)
         change(tensors, header)
         write_tensors(path, tensors, header)
 
@@ -46,7 +69,7 @@ def edit(change):
         (edit(lambda content: content[:-1] + bytes([content[-1] ^ 1])), "checksum"),
         (edit(lambda content: content.replace(b'heads\\": 4', b'heads\\": 2')), "checksum"),
         (edit(lambda content: safetensors.torch.save({"x": torch.ones(1)})), "not written by"),
-        (rewrite(lambda tensors, header: header.update(format=2)), "in format 2"),
+        (rewrite(lambda tensors, header: header.update(format=3)), "in format 3"),
         (rewrite(lambda tensors, header: header["config"].update(layers=2)), "do not fit"),
         (rewrite(lambda tensors, header: header["config"].update(depth=2)), "unknown key"),
         (rewrite(lambda tensors, header: tensors["embed.weight"].fill_(torch.nan)), "not finite"),

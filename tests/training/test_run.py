@@ -16,7 +16,6 @@ from mazeclaims.mazes.vocabulary import CELL_OF
 from mazeclaims.nn.checkpoint import load_checkpoint
 from mazeclaims.nn.config import Config
 from mazeclaims.nn.solver import Network
-from mazeclaims.nn.tensorfile import read_tensors
 from mazeclaims.solvers.rollout import roll_out
 from mazeclaims.training import run as runs
 from mazeclaims.training.folder import read_run
@@ -177,8 +176,7 @@ def test_looped_blocks_stay_tied_through_training_and_on_disk(recipe_file, tmp_p
     config = replace(recipe.model, layers=4, loops=2)
     model = load_checkpoint(runs.train(replace(recipe, model=config), tmp_path))
     assert sum(weight.numel() for weight in model.parameters()) == config.parameters
-    stored = read_tensors(tmp_path / "model.safetensors", 1)[0]
-    first, second, third, _ = (stored[f"blocks.{i}.mlp_out.weight"] for i in range(4))
+    first, second, third, _ = (block.mlp_out.weight for block in model.blocks)
     assert torch.equal(first, third)
     assert not torch.equal(first, second)
 

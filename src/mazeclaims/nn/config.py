@@ -8,6 +8,8 @@ from mazeclaims.mazes.lattice import MAX_SIZE
 from mazeclaims.mazes.vocabulary import longest_sequence, vocabulary_size
 from mazeclaims.schema import require_range
 
+Precision = Literal["fp16", "int8"]  # of the blocks' matrices on disk
+
 
 @dataclass(frozen=True)
 class Config:
@@ -18,6 +20,7 @@ class Config:
     mlp_width: int = 128
     positions: Literal["learned", "rope"] = "learned"
     loops: int = 1  # the layers are this many passes through the same blocks
+    tied_middle: bool = False  # all layers between the first and the last are one block
 
     def __post_init__(self) -> None:
         require_range(self, "size", 2, MAX_SIZE)
@@ -25,10 +28,18 @@ class Config:
         require_range(self, "loops", 1, 256)
         if self.layers % self.loops:
             raise InputError(f"layers {self.layers} must be a multiple of loops ({self.loops})")
+        if self.tied_middle and self.loops > 1:
+            raise InputError("tied_middle and loops exclude each other")
         for name in ("width", "heads", "mlp_width"):
             require_range(self, name, 1, 65_536)
         if self.width % (2 * self.heads):
             raise InputError(f"width {self.width} must be a multiple of twice heads ({self.heads})")
+
+    def owner(self, layer: int) -> int:
+        """The first layer that has this one's weights."""
+        if self.tied_middle and 0 < layer < self.layers - 1:
+            return 1
+        return layer % (self.layers // self.loops)
 
     @property
     def vocabulary(self) -> int:
@@ -41,5 +52,5 @@ class Config:
     @property
     def parameters(self) -> int:
         tables = 2 * self.vocabulary + (self.context if self.positions == "learned" else 0)
-        blocks = self.layers // self.loops
+        blocks = len(set(map(self.owner, range(self.layers))))
         return self.width * (tables + blocks * (4 * self.width + 2 * self.mlp_width))

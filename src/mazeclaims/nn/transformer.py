@@ -95,10 +95,8 @@ class Transformer(nn.Module):
         self.embed = nn.Embedding(config.vocabulary, config.width)
         self.pos_embed = nn.Embedding(config.context, config.width) if learned else None
         self.blocks = nn.ModuleList(Block(config, layer) for layer in range(config.layers))
-        for block, same in zip(
-            self.blocks[config.layers // config.loops :], self.blocks, strict=False
-        ):
-            for name, linear in same.named_children():
+        for layer, block in enumerate(self.blocks):
+            for name, linear in self.blocks[config.owner(layer)].named_children():
                 setattr(block, name, linear)
         self.unembed = nn.Linear(config.width, config.vocabulary, bias=False)
 

@@ -124,7 +124,7 @@ def _train(
 
     # The checkpoint marks the run as finished, so it is written last.
     write_document(folder / RECORD, record)
-    save_checkpoint(folder / CHECKPOINT, trainer.model, describe(recipe, seed))
+    save_checkpoint(folder / CHECKPOINT, trainer.model, describe(recipe, seed), recipe.stored_as)
     for name in (STATE, RECORD, CHECKPOINT):
         for leftover in folder.glob(f"{name}.*.partial"):  # from attempts that were killed
             leftover.unlink()
