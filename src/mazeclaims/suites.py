@@ -32,17 +32,18 @@ class Model:
     tokeniser: str | None = None
     content: str = ""  # a hash of all that the solver's answers depend on, if that can be known
 
-    def recipe_table(self) -> object:
+    def recorded(self, key: Literal["recipe", "curve"]) -> Any:
         """None for a model that comes without a record of its training."""
         if self.checkpoint is None or not self.checkpoint.with_name(RECORD).exists():
             return None
-        return read_document(self.checkpoint.with_name(RECORD), 1).get("recipe")
+        return read_document(self.checkpoint.with_name(RECORD), 1).get(key)
 
     def identity(self) -> str | None:
         """Changes whenever the model does. None for a user's code, which may do anything."""
         if self.checkpoint is None:
             return self.content or None
-        return digest([sha256(self.checkpoint), self.listed_hash, self.recipe_table()])
+        record = self.recorded("recipe"), self.recorded("curve")
+        return digest([sha256(self.checkpoint), self.listed_hash, *record])
 
 
 @dataclass(frozen=True, eq=False)

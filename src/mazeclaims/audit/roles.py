@@ -80,6 +80,13 @@ class Roles:
             raise NotApplicable("needs the run.json that `mazeclaims train` writes")
         return recipe
 
+    def reach_in_training(self, role: str) -> dict[int, dict[str, float]]:
+        """By step: the two-target rates on validation mazes that the trainer recorded."""
+        if not self.recipe(role).record_reach:
+            raise NotApplicable("needs a run with record_reach")
+        curve = self._model(role).recorded("curve")
+        return {point["step"]: point["two_targets"] for point in curve}
+
     def network(self, role: str) -> "Network":
         return opening.network(self._model(role))
 

@@ -53,7 +53,7 @@ def voter(subject: Subject) -> Subject:
     return replace(subject, solver=_vote(subject.mazes))
 
 
-def _crossing(*accuracies: Any) -> Any:
+def crossing(*accuracies: Any) -> Any:
     """Where the curve over lengths 2, 3, ... first falls below ``SOLVED``, by interpolation."""
     reach: Any = 1.0  # a chain of one edge needs no search
     before, going = 100.0, np.True_
@@ -66,7 +66,7 @@ def _crossing(*accuracies: Any) -> Any:
 
 def reach(subject: Subject) -> Estimate:
     """The longest chain that is solved, in edges, up to ``LONGEST``."""
-    return stats.combine(_crossing, [*by_length(balanced(subject), LONGEST).values()], "number")
+    return stats.combine(crossing, [*by_length(balanced(subject), LONGEST).values()], "number")
 
 
 def edges_per_layer(subjects: Mapping[int, Subject]) -> Estimate:

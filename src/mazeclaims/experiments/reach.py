@@ -26,7 +26,7 @@ SEARCHED = 100  # mazes, at most, for each fork that is wanted
 
 
 @cache
-def _junctions(mazes: Mazes, number: int, length: int, equidistant: bool) -> list[Junction]:
+def twin_junctions(mazes: Mazes, number: int, length: int, equidistant: bool) -> list[Junction]:
     """Both twins of each fork, side by side."""
     drawn = islice(two_targets(mazes, length, equidistant=equidistant), SEARCHED * number)
     items = [twin for twins in islice(filter(None, drawn), number) for twin in twins]
@@ -44,7 +44,7 @@ def _shuffled(mazes: Mazes, items: list[Junction], length: int) -> list[Junction
 @remembered
 def _outcomes(subject: Subject, length: int, equidistant: bool, shuffled: bool) -> Floats:
     """For each fork, the share of its two targets that are answered rightly."""
-    items = _junctions(subject.mazes, subject.sample(FORKS), length, equidistant)
+    items = twin_junctions(subject.mazes, subject.sample(FORKS), length, equidistant)
     if shuffled:
         items = _shuffled(subject.mazes, items, length)
     return np.asarray(choose(subject, items).correct.reshape(-1, 2).mean(axis=1))

@@ -44,3 +44,28 @@ class Patchable(Protocol):
     def isolated(self, prompts: Sequence[Prompt]) -> Floats:
         """Log-probabilities when no list entry can attend to another."""
         ...
+
+
+class Dissectable(Protocol):
+    """A network whose every attention weight can be seen and cut, and whose stream can be moved."""
+
+    layers: int
+
+    def attention(self, prompts: Sequence[Prompt], tokens: int) -> Floats:
+        """Among the first tokens: (prompt, layer, head, query, key)."""
+        ...
+
+    def stream(self, prompts: Sequence[Prompt], tokens: Sequence[int], layers: int) -> Floats:
+        """After each of the first blocks, at these places: (prompt, layer, token, width)."""
+        ...
+
+    def severed(self, prompts: Sequence[Prompt], hidden: Bools) -> Floats:
+        """Log-probabilities with no attention under the mask: (prompt, layer, query, key)."""
+        ...
+
+    def follows(self, prompts: Sequence[Prompt], layer: int, shift: Floats) -> Bools:
+        """Whether greedy decoding gives each prompt's whole path, and stops there.
+
+        ``shift`` is (prompt, list token, width), and is added to the stream after that layer.
+        """
+        ...

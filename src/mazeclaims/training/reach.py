@@ -33,7 +33,7 @@ def _junctions(mazes: Mazes, length: int, permuted: bool) -> list[Junction]:
 
 def two_target_rates(model: Transformer, recipe: Recipe) -> dict[str, float]:
     """The share of right choices, for each distance of the targets that these mazes offer."""
-    network = Network(deepcopy(model).cpu())
+    network = Network(deepcopy(model).cpu(), compiled=True)
     mazes = Mazes(recipe.data.generator, recipe.model.size, "validation")
     rates = {}
     for length in LENGTHS:

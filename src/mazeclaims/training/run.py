@@ -29,6 +29,7 @@ MOST_THREADS = 1024
 SAVE_SECONDS = 20.0
 CURVE_POINTS = 25
 MIN_CURVE_STEPS = 200  # validating more often would cost a short run much of its time
+MIN_REACH_STEPS = 300  # the same, where the two-target test adds to that cost
 STOP_STEPS = 25  # between validations, for a run that stops at a rate
 
 # Called after every step with the run's record so far.
@@ -96,7 +97,8 @@ def _train(
             record["hardware"] += f"; after step {trainer.steps_done}: {hardware}"
     write_document(folder / RECORD, record)
 
-    every = STOP_STEPS if recipe.stop_at else max(recipe.steps // CURVE_POINTS, MIN_CURVE_STEPS)
+    fewest = MIN_REACH_STEPS if recipe.record_reach else MIN_CURVE_STEPS
+    every = STOP_STEPS if recipe.stop_at else max(recipe.steps // CURVE_POINTS, fewest)
     saved = time.monotonic()
     started, cpu_started = saved - record["seconds"], time.process_time() - record["cpu_seconds"]
     while trainer.steps_done < recipe.steps and not any(

@@ -1,0 +1,81 @@
+"""Fits the numbers of a written-down program: python data/fit.py search|shortcut
+
+They minimise the log loss in predicting the errors of every seed of the program's models, at
+validation forks. Copy what is printed into the program's defaults, and record the claims again.
+"""
+
+import sys
+from dataclasses import asdict, replace
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_expit
+
+from mazeclaims.catalogue import shipped_models
+from mazeclaims.experiments import stimuli
+from mazeclaims.experiments.junction import choose
+from mazeclaims.experiments.programs import margins
+from mazeclaims.experiments.subject import Subject
+from mazeclaims.mazes.samples import Mazes
+from mazeclaims.models.loading import load
+from mazeclaims.solvers.program import Board, Program
+from mazeclaims.solvers.search import Search
+from mazeclaims.solvers.shortcut import Shortcut
+
+FORKS = 4000
+THINNING = 8  # of the forks that every seed gets right, one in so many stands for them all
+PROGRAMS: dict[str, dict[str, Program]] = {
+    "search": {"shuffled-4": Search(hops=2), "shuffled-6": Search(hops=4)},
+    "shortcut": {"depth-2": Shortcut()},
+}
+
+
+class Errors:
+    """Where the seeds of one model err."""
+
+    def __init__(self, name: str) -> None:
+        mazes = Mazes(split="validation")
+        items = stimuli.first(mazes, FORKS)
+        seeds = [Subject(mazes, load(name, run.seed)) for run in shipped_models()[name]]
+        wrong = 1 - np.mean([choose(seed, items).correct for seed in seeds], axis=0)
+        kept = np.flatnonzero((wrong > 0) | (np.arange(FORKS) % THINNING == 0))
+        self.items, self.wrong = [items[place] for place in kept], wrong[kept]
+        self.weights = np.where(self.wrong > 0, 1, THINNING)
+        self.board = Board.of([item.prompt for item in self.items])
+        print(f"{name}: {wrong.mean():.1%} errors", flush=True)
+
+    def _loss(self, odds: np.ndarray) -> float:
+        return -self.weights @ (self.wrong * log_expit(odds) + (1 - self.wrong) * log_expit(-odds))
+
+    def share_left(self, program: Program, offset: float, slope: float) -> float:
+        rate = np.average(self.wrong, weights=self.weights)
+        ours = self._loss(offset - slope * margins(program, self.items, self.board))
+        return ours / self._loss(np.log(rate / (1 - rate)))
+
+
+def main(programs: dict[str, Program]) -> None:
+    errors = {name: Errors(name) for name in programs}
+    defaults = asdict(next(iter(programs.values())))
+    start = {key: value for key, value in defaults.items() if isinstance(value, float)}
+
+    def numbers(x: np.ndarray) -> dict[str, float]:
+        return dict(zip(start, np.exp(x[: len(start)]).tolist(), strict=True))
+
+    def loss(x: np.ndarray) -> float:
+        lines = x[len(start) :].reshape(-1, 2)
+        return np.mean(
+            [
+                errors[name].share_left(replace(program, **numbers(x)), *line)
+                for (name, program), line in zip(programs.items(), lines, strict=True)
+            ]
+        )
+
+    first = [*np.log(list(start.values())), *[-1, 1] * len(programs)]
+    best = minimize(loss, first, method="L-BFGS-B", options={"ftol": 1e-4})
+    print(f"saves {1 - best.fun:.1%} with", {k: f"{v:.2g}" for k, v in numbers(best.x).items()})
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2 or sys.argv[1] not in PROGRAMS:
+        sys.exit(__doc__)
+    main(PROGRAMS[sys.argv[1]])

@@ -1,0 +1,194 @@
+"""Where does each step of a search happen? Watches attention, and cuts it as predicted.
+
+An entry of the list is four tokens: a cell, the connector, the other cell and a semicolon.
+Layers and heads count from zero. Every cut is scored on the two-target test.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from mazeclaims import stats
+from mazeclaims.experiments.junction import score
+from mazeclaims.experiments.reach import twin_junctions
+from mazeclaims.experiments.subject import Subject
+from mazeclaims.mazes.junctions import Junction
+from mazeclaims.mazes.rng import Bools
+from mazeclaims.solvers.protocol import Dissectable
+from mazeclaims.stats import Estimate
+
+FORKS = 100
+WATCHED = 30  # mazes whose attention is averaged
+FIRST_CELL, SECOND_CELL, SEMICOLON = 0, 2, 3
+
+
+def entry(slot: int) -> range:
+    return range(1 + 4 * slot, 5 + 4 * slot)
+
+
+def tokens_of(slots: Iterable[int]) -> list[int]:
+    return [token for slot in slots for token in entry(slot)]
+
+
+def target_token(size: int) -> int:
+    return 4 * size**2 + 2
+
+
+@dataclass(frozen=True)
+class Cut:
+    """Attention that is forbidden."""
+
+    layers: Iterable[int]
+    queries: Iterable[int]
+    keys: Iterable[int]
+
+
+@dataclass(frozen=True)
+class Circuit:
+    """A network, with forks whose targets are ``length`` edges away."""
+
+    subject: Subject
+    inside: Dissectable
+    length: int
+
+    @cached_property
+    def items(self) -> list[Junction]:
+        return twin_junctions(self.subject.mazes, self.subject.sample(FORKS), self.length, False)
+
+    @property
+    def every_layer(self) -> range:
+        return range(self.inside.layers)
+
+    @property
+    def target_side(self) -> range:
+        """The target's token, <TARGET_END> and <PATH_START>."""
+        return range(first := target_token(self.subject.mazes.size), first + 3)
+
+    def fork_side(self, item: Junction) -> range:
+        """The cells of the path."""
+        return range(self.target_side.stop, self.target_side.stop + len(item.prompt.path))
+
+    def bystanders(self, item: Junction, number: int, *purpose: str) -> list[int]:
+        """As many random entries that are not on the chain and do not touch the fork."""
+        chain = item.chain_slots()
+        free = [s for s, edge in enumerate(item.edges) if s not in chain and item.cell not in edge]
+        rng = self.subject.mazes.stream("bystanders", self.items.index(item), *purpose)
+        return rng.shuffled(free)[:number]
+
+    def accuracy(self, cuts: Callable[[Junction], Sequence[Cut]] = lambda _: ()) -> Estimate:
+        longest = max(self.fork_side(item).stop for item in self.items)
+        hidden: Bools = np.zeros((len(self.items), self.inside.layers, longest, longest), bool)
+        for mask, item in zip(hidden, self.items, strict=True):
+            for cut in cuts(item):
+                mask[np.ix_(*(np.fromiter(axis, int) for axis in vars(cut).values()))] = True
+        answers = self.inside.severed([item.prompt for item in self.items], hidden)
+        return stats.rate(score(self.items, answers).correct.reshape(-1, 2).mean(axis=1))
+
+    @cached_property
+    def intact(self) -> Estimate:
+        return self.accuracy()
+
+    @cached_property
+    def binding_layer(self) -> int:
+        return binding_layer(self.subject, self.inside)
+
+
+def _to_first_cell(subject: Subject, inside: Dissectable) -> np.ndarray:
+    """Attention to an entry's first cell: (maze, layer, head, from second cell or semicolon)."""
+    prompts = subject.mazes.take(subject.sample(WATCHED), "binding")
+    starts = np.array([entry(slot).start for slot in range(len(prompts[0].edges))])
+    attention = inside.attention(prompts, starts[-1] + 4)
+    shares = [attention[..., starts + place, starts].mean(-1) for place in (SECOND_CELL, SEMICOLON)]
+    return np.stack(shares, axis=-1)
+
+
+def binding_layer(subject: Subject, inside: Dissectable) -> int:
+    """The layer in which a second cell attends most to the first, on validation mazes."""
+    validation = replace(subject, mazes=replace(subject.mazes, split="validation", seed=0))
+    return int(_to_first_cell(validation, inside)[..., 0].mean(axis=0).max(axis=1).argmax())
+
+
+def binding_heads(circuit: Circuit) -> dict[str, Estimate]:
+    """Which heads carry an entry's first cell to its later tokens, and how surely."""
+    shares = _to_first_cell(circuit.subject, circuit.inside)[:, circuit.binding_layer]
+    values = {"layer": stats.exact(circuit.binding_layer, "number")}
+    for place, name in enumerate(("second_cell", "semicolon")):
+        head = shares[:, :, place].mean(axis=0).argmax()
+        values[f"{name}_attention"] = stats.mean(shares[:, head, place], "percent")
+        values[f"{name}_head"] = stats.exact(head, "number")
+    return values
+
+
+def unbinding(circuit: Circuit) -> dict[str, Estimate]:
+    """In the binding layer alone, some entries cannot see their own first cell."""
+
+    def unbind(slots: Iterable[int]) -> list[Cut]:
+        entries = map(entry, slots)
+        return [Cut([circuit.binding_layer], own[1:], [own[FIRST_CELL]]) for own in entries]
+
+    number = circuit.length - 1  # the first edge stays, since it makes the move legal
+    return {
+        "chain": circuit.accuracy(lambda item: unbind(item.chain_slots()[1:])),
+        "random": circuit.accuracy(lambda item: unbind(circuit.bystanders(item, number))),
+        "intact": circuit.intact,
+    }
+
+
+def direction(circuit: Circuit) -> dict[str, Estimate]:
+    """The chain, less its first edge, is hidden from one end of the question."""
+    layers, number = circuit.every_layer, circuit.length - 1
+
+    def chain(item: Junction) -> list[int]:
+        return tokens_of(item.chain_slots()[1:])
+
+    def others(item: Junction) -> list[int]:
+        return tokens_of(circuit.bystanders(item, number))
+
+    return {
+        "from_target": circuit.accuracy(lambda i: [Cut(layers, circuit.target_side, chain(i))]),
+        "from_fork": circuit.accuracy(lambda i: [Cut(layers, circuit.fork_side(i), chain(i))]),
+        "random": circuit.accuracy(lambda i: [Cut(layers, circuit.target_side, others(i))]),
+        "intact": circuit.intact,
+    }
+
+
+def schedule(circuit: Circuit) -> dict[str, Estimate]:
+    """Each chain edge is hidden from the question until a layer of its own.
+
+    A search from the target, at one hop a layer, needs no edge sooner than ``target_first`` shows
+    it. The other orders hide as much.
+    """
+    rng = circuit.subject.mazes.stream("schedule")
+
+    def revealed(order: Callable[[list[int]], list[int]]) -> Estimate:
+        def cuts(item: Junction) -> list[Cut]:
+            question = range(circuit.target_side.start, circuit.fork_side(item).stop)
+            turns = enumerate(order(item.chain_slots()[1:]), start=circuit.binding_layer + 1)
+            return [Cut(circuit.every_layer[:turn], question, entry(slot)) for turn, slot in turns]
+
+        return circuit.accuracy(cuts)
+
+    return {
+        "target_first": revealed(lambda slots: slots[::-1]),
+        "fork_first": revealed(list),
+        "random": revealed(rng.shuffled),
+        "intact": circuit.intact,
+    }
+
+
+def readout(circuit: Circuit) -> dict[str, Estimate]:
+    """The path cannot see the target's tokens, in the last layer or in a random other one."""
+    rng, (*earlier, last) = circuit.subject.mazes.stream("readout"), circuit.every_layer
+
+    def parted(layer: Callable[[], int]) -> Estimate:
+        return circuit.accuracy(
+            lambda item: [Cut([layer()], circuit.fork_side(item), circuit.target_side)]
+        )
+
+    return {
+        "last": parted(lambda: last),
+        "random": parted(lambda: rng.choice(earlier)),
+        "intact": circuit.intact,
+    }

@@ -1,0 +1,50 @@
+"""How far has the search got after each layer? Reads the target's own token."""
+
+from dataclasses import replace
+
+import numpy as np
+from sklearn.linear_model import Ridge
+
+from mazeclaims import stats
+from mazeclaims.experiments.circuit import FORKS, target_token
+from mazeclaims.experiments.depth import crossing
+from mazeclaims.experiments.reach import LENGTHS, twin_junctions
+from mazeclaims.experiments.subject import Subject
+from mazeclaims.mazes.edits import permuted_prompt
+from mazeclaims.mazes.lattice import cells
+from mazeclaims.mazes.search import adjacency, distances
+from mazeclaims.solvers.protocol import Dissectable
+from mazeclaims.stats import Estimate
+
+FITTING_MAZES = 600
+
+
+def _probes(subject: Subject, inside: Dissectable) -> list[Ridge]:
+    """For each layer, a linear reading of every cell's distance from the target."""
+    mazes, size = replace(subject.mazes, split="train", seed=0), subject.mazes.size
+    rng = mazes.stream("front")
+    prompts = [permuted_prompt(p, rng) for p in mazes.take(subject.sample(FITTING_MAZES), "front")]
+    hops = (distances(adjacency(prompt.edges), prompt.target) for prompt in prompts)
+    labels = [[away[cell] for cell in cells(size)] for away in hops]
+    stream = inside.stream(prompts, [target_token(size)], inside.layers)[:, :, 0]
+    return [Ridge().fit(stream[:, layer], labels) for layer in range(inside.layers)]
+
+
+def fronts(subject: Subject, inside: Dissectable) -> list[Estimate]:
+    """After each layer, the most hops at which the reading finds the true branch's first cell.
+
+    It must put that cell nearer than the dead branch's. The forks are the two-target test's, so no
+    cue that ignores the target, such as a cell's degree, can help.
+    """
+    size, probes = subject.mazes.size, _probes(subject, inside)
+    number = {cell: place for place, cell in enumerate(cells(size))}
+    rates: list[list[Estimate]] = [[] for _ in probes]
+    for length in LENGTHS:
+        items = twin_junctions(subject.mazes, subject.sample(FORKS), length, False)
+        stream = inside.stream([item.prompt for item in items], [target_token(size)], inside.layers)
+        true, dead = np.array([[number[i.true.first], number[i.dead.first]] for i in items]).T
+        for layer, probe in enumerate(probes):
+            read, rows = probe.predict(stream[:, layer, 0]), np.arange(len(items))
+            nearer = read[rows, true] < read[rows, dead]
+            rates[layer].append(stats.rate(nearer.reshape(-1, 2).mean(axis=1)))
+    return [stats.combine(crossing, by_length, "number") - 1 for by_length in rates]

@@ -1,0 +1,126 @@
+"""Can a wall be moved inside the network, so that the path becomes the edited maze's?
+
+An edit exchanges one entry's passage for another. Steering leaves the tokens alone, and adds the
+difference between the two passages' directions to the stream. It does so after the binding
+layer, at the entry's second cell and semicolon: the two tokens that can know the passage.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+from scipy.special import ndtri
+
+from mazeclaims import stats
+from mazeclaims.experiments.autoencoder import fit_autoencoder
+from mazeclaims.experiments.circuit import SECOND_CELL, binding_layer, entry, tokens_of
+from mazeclaims.experiments.subject import Subject
+from mazeclaims.mazes.lattice import Edge
+from mazeclaims.mazes.maze import Prompt
+from mazeclaims.mazes.rng import Bools, Floats
+from mazeclaims.mazes.walls import Change, WallEdit, wall_edits
+from mazeclaims.solvers.protocol import Dissectable
+from mazeclaims.stats import Estimate
+
+EDITS = 120
+SEARCHED = 100  # mazes, at most, for each edit that is wanted
+FITTING_MAZES = 300
+FEATURES_USED = 2  # for each passage
+Directions = dict[Edge, Floats]  # by a passage as it is listed
+
+
+@dataclass(frozen=True)
+class Steering:
+    subject: Subject
+    inside: Dissectable
+
+    @cached_property
+    def layer(self) -> int:
+        return binding_layer(self.subject, self.inside)
+
+    @cached_property
+    def _entries(self) -> tuple[Floats, dict[Edge, Bools]]:
+        """The stream at both tokens of many training entries, and which list each passage."""
+        training = replace(self.subject.mazes, split="train", seed=0)
+        prompts = training.take(FITTING_MAZES, "steering")
+        tokens = [at for slot in range(len(prompts[0].edges)) for at in entry(slot)[SECOND_CELL:]]
+        stream = self.inside.stream(prompts, tokens, self.layer + 1)[:, self.layer]
+        listed = [edge for prompt in prompts for edge in prompt.edges if edge]
+        rows = {edge: np.array([other == edge for other in listed]) for edge in set(listed)}
+        return stream.reshape(len(listed), -1), rows
+
+    @cached_property
+    def probe(self) -> Directions:
+        """A probe by the difference of means: a passage's entries, less all entries."""
+        vectors, rows = self._entries
+        return {edge: vectors[own].mean(0) - vectors.mean(0) for edge, own in rows.items()}
+
+    @cached_property
+    def _autoencoded(self) -> tuple[Directions, dict[str, Estimate]]:
+        vectors, rows = self._entries
+        coder = fit_autoencoder(vectors, replace(self.subject.mazes, seed=0).stream("autoencoder"))
+        features, directions = coder.features(vectors), {}
+        for edge, own in rows.items():
+            usual = features[own].mean(axis=0)
+            minor = np.argsort(usual - features.mean(axis=0), kind="stable")[:-FEATURES_USED]
+            usual[minor] = 0
+            directions[edge] = coder.decoded(usual)
+
+        def by_maze(values: Floats) -> Floats:
+            return np.asarray(values.reshape(FITTING_MAZES, -1).mean(axis=1))
+
+        whole = by_maze(np.square(vectors - coder.centre).sum(axis=1))
+        left = by_maze(np.square(vectors - coder.centre - coder.decoded(features)).sum(axis=1))
+        return directions, {"explained": stats.ratio(whole - left, whole)}
+
+    @property
+    def features(self) -> Directions:
+        """What the features that most mark a passage add to its entries."""
+        return self._autoencoded[0]
+
+    @property
+    def autoencoder_fit(self) -> dict[str, Estimate]:
+        return self._autoencoded[1]
+
+    @cached_property
+    def _edits(self) -> list[dict[Change, WallEdit]]:
+        count = self.subject.sample(EDITS)
+        drawn = islice(wall_edits(self.subject.mazes), SEARCHED * count)
+        return list(islice(filter(None, drawn), count))
+
+    def _follows(self, prompts: list[Prompt], slots: list[int], shifts: Floats) -> Bools:
+        tokens = tokens_of(range(len(prompts[0].edges)))[-1] + 1
+        whole = np.zeros((len(prompts), tokens, shifts.shape[1] // 2), np.float32)
+        for row, slot, shift in zip(whole, slots, shifts, strict=True):
+            row[entry(slot)[SECOND_CELL:]] = shift.reshape(2, -1)
+        return self.inside.follows(prompts, self.layer, whole)
+
+    @cached_property
+    def _usable(self) -> dict[Change, Bools]:
+        """Where the model gives the right path both for the list before and for the list after."""
+        still = np.zeros((len(self._edits), self._entries[0].shape[1]))
+
+        def solved(prompts: list[Prompt]) -> Bools:
+            return self._follows(prompts, [0] * len(prompts), still)
+
+        return {
+            change: solved([each[change].before for each in self._edits])
+            & solved([each[change].after for each in self._edits])
+            for change in self._edits[0]
+        }
+
+    def success(self, change: Change, directions: Directions) -> dict[str, Estimate]:
+        """How often the whole path becomes the edited maze's, and how often by a random shift."""
+        edits, usable = [each[change] for each in self._edits], self._usable[change]
+        wanted = [replace(edit.before, path=edit.after.path) for edit in edits]
+        entries = (edit.entries for edit in edits)
+        shifts = np.array([directions[new] - directions[old] for old, new in entries])
+        noise = ndtri(self.subject.mazes.stream("steering", change).uniform(*shifts.shape))
+        noise *= (np.linalg.norm(shifts, axis=1) / np.linalg.norm(noise, axis=1))[:, None]
+        slots = [edit.slot for edit in edits]
+        return {
+            "steered": stats.rate(self._follows(wanted, slots, shifts), usable),
+            "random": stats.rate(self._follows(wanted, slots, noise), usable),
+            "usable": stats.rate(usable),
+        }
