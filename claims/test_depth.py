@@ -1,9 +1,8 @@
 """How far models of each depth look ahead, and whether a model can learn to turn back."""
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
-from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments.blind import target_blind
-from mazeclaims.experiments.depth import LONGEST, balanced, edges_per_layer, reach, voter
+from mazeclaims.experiments.depth import LONGEST, balanced, by_layers, edges_per_layer, reach, voter
 from mazeclaims.experiments.gates import below_ceiling, has_learnt, walks_legally
 from mazeclaims.experiments.junction import by_length, junction
 from mazeclaims.experiments.minimal import minimal
@@ -13,10 +12,7 @@ from mazeclaims.experiments.stimuli import LONG, SWEEP
 
 
 def by_depth(models):
-    subjects = {models[name].layers: models[name] for name in models.roles}
-    if len(subjects) < len(models.roles):
-        raise NotApplicable("needs models of different depths")
-    return subjects
+    return by_layers([models[name] for name in models.roles])
 
 
 def lookahead(subject):

@@ -25,7 +25,7 @@ from mazeclaims.solvers.shortcut import Shortcut
 FORKS = 4000
 THINNING = 8  # of the forks that every seed gets right, one in so many stands for them all
 PROGRAMS: dict[str, dict[str, Program]] = {
-    "search": {"shuffled-4": Search(hops=2), "shuffled-6": Search(hops=4)},
+    "search": {"shuffled-4": Search(hops=2), "shuffled-8": Search(hops=6)},
     "shortcut": {"depth-2": Shortcut()},
 }
 

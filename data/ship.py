@@ -18,7 +18,8 @@ VARIANTS = """
     depth-2 depth-3 depth-4 recovery continued permuted augmented rope looped narrow wide
     narrow-early prim-early wide-early
 """
-SEEDS |= dict.fromkeys(VARIANTS.split(), 3)
+SWEEP = [f"{labels}-{n}" for labels in ("shuffled", "ordinary") for n in (2, 3, 4, 6, 8)]
+SEEDS |= dict.fromkeys(VARIANTS.split() + SWEEP, 3)
 
 
 def is_shipped(folder: Path, recipe: Recipe, seed: int) -> bool:

@@ -1,5 +1,6 @@
 """The pytest plugin: each claim's test calls the runner, and the session keeps the ledger."""
 
+import gc
 import json
 import os
 import tempfile
@@ -89,7 +90,7 @@ class Audit:
             scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
             self.config.add_cleanup(scratch.cleanup)
             cache = Path(scratch.name)
-        return Runner(self.folder, self.suite, self.scope, cache)
+        return Runner(self.folder, self.suite, self.scope, cache, self.options.device)
 
     def _expected(self, test: ClaimTest) -> dict[str, str]:
         if self.suite.name == DEFAULT:
@@ -238,6 +239,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--first-seed", action="store_true", help="first seed and primary reading, no controls")
     add("--fresh-seed", type=int, metavar="N", help="new stimuli, checked against sampling error")
     add("--read-only", action="store_true", help="do not renew the ledger's fingerprints")
+    add("--device", choices=("cpu", "cuda", "mps"), help="for the networks (default: cpu)")
     parser.addini("last_files", "test files to run after all others", type="args")
     add("--no-cache", action="store_true", help="recompute everything")
 
@@ -249,6 +251,8 @@ def pytest_configure(config: pytest.Config) -> None:
         os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**27))
         os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**24))
         config.option.loadscopereorder = False  # xdist would put the files with most tests first
+    # Samples are millions of small objects with no cycles, which the collector would keep visiting.
+    gc.set_threshold(100_000, 20, 20)
     try:
         config.stash[AUDIT] = Audit(config)
     except InputError as error:

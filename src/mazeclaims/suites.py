@@ -31,6 +31,7 @@ class Model:
     source: str = ""
     tokeniser: str | None = None
     content: str = ""  # a hash of all that the solver's answers depend on, if that can be known
+    device: str = "cpu"  # which changes the answers by rounding only
 
     def recorded(self, key: Literal["recipe", "curve"]) -> Any:
         """None for a model that comes without a record of its training."""

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -18,7 +19,7 @@ from mazeclaims.models.opening import _answering
 from mazeclaims.suites import read_suite
 claims = read_claims(CLAIMS)
 now = Fingerprints(CLAIMS, read_suite("small", CLAIMS, roles(claims.values())), pinned_libraries(ROOT))
-print(json.dumps({"answers": _answering()} | {n: repr(now.of(c)) for n, c in claims.items()}))
+print(json.dumps({"answers": _answering("cpu")} | {n: repr(now.of(c)) for n, c in claims.items()}))
 """  # noqa: E501
 
 
@@ -87,8 +88,7 @@ def test_cached_answers_belong_to_one_torch_one_device_and_one_set_of_weights(
     with monkeypatch.context() as patch:
         patch.setattr(opening, "version", lambda _: "99.0")
         paths.append(database())
-        patch.setattr(opening, "DEVICE", "cuda")
-        paths.append(database())
+        paths.append(database(replace(first, device="meta")))
     assert len(set(paths)) == 4
     assert database() == paths[0]
 

@@ -9,6 +9,7 @@ from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.models import opening
+from mazeclaims.solvers.protocol import Dissectable
 from mazeclaims.storage import digest
 from mazeclaims.suites import Model, Suite
 from mazeclaims.training.recipe import Recipe
@@ -89,6 +90,11 @@ class Roles:
 
     def network(self, role: str) -> "Network":
         return opening.network(self._model(role))
+
+    def dissection(self, role: str) -> Dissectable:
+        from mazeclaims.nn.dissection import Dissection  # which needs torch
+
+        return Dissection(self.network(role).model)
 
     def untrained(self, role: str) -> Subject:
         """The role's architecture with random weights, which differ by role and by seed."""

@@ -61,9 +61,15 @@ class Runner:
     """``cache`` is a folder for results and answers, which lets an interrupted audit resume."""
 
     def __init__(
-        self, claims_folder: Path, suite: Suite, scope: Scope, cache: Path | None = None
+        self,
+        claims_folder: Path,
+        suite: Suite,
+        scope: Scope,
+        cache: Path | None = None,
+        device: str | None = None,
     ) -> None:
-        suite = for_headline(resolved(suite)) if scope.first_only else resolved(suite)
+        suite, self.device = resolved(suite, device), device or "cpu"
+        suite = for_headline(suite) if scope.first_only else suite
         self.claims_folder, self.suite, self.scope, self.cache = claims_folder, suite, scope, cache
         self.claims = read_claims(claims_folder)
         self.fingerprints = Fingerprints(claims_folder, suite, installed_libraries())
@@ -111,7 +117,7 @@ class Runner:
         claim = self.claims[test.name]
         inputs, path = self.fingerprints.of(claim), None
         if self.cache and inputs:
-            path = self.cache / f"{digest([to_table(inputs), repr(self.scope)])}.json"
+            path = self.cache / f"{digest([to_table(inputs), repr(self.scope), self.device])}.json"
         if result := path and _load(path):
             self.reused.add(test.name)
         else:

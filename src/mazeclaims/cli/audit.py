@@ -11,7 +11,13 @@ from typing import TYPE_CHECKING
 
 from mazeclaims.audit.inventory import read_claims, roles, select
 from mazeclaims.catalogue import CLAIMS, find_checkpoint
-from mazeclaims.cli.options import MODEL_HELP, add_generator, add_suite, note_hidden_folder
+from mazeclaims.cli.options import (
+    MODEL_HELP,
+    add_device,
+    add_generator,
+    add_suite,
+    note_hidden_folder,
+)
 from mazeclaims.errors import InputError, printable
 from mazeclaims.mazes.descriptions import GRAMMAR, Description
 from mazeclaims.reporting import comparison
@@ -31,6 +37,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("-k", default="", metavar="TEXT", help="claims whose id contains this")
     parser.add_argument("--stale", action="store_true", help="claims whose inputs have changed")
     parser.add_argument("--no-cache", action="store_true", help="recompute everything")
+    add_device(parser, "cpu")
     group = parser.add_argument_group("your own models")
     group.add_argument(
         "--model", action="append", metavar="MODEL", help=f"{MODEL_HELP}; repeat it to compare"
@@ -90,6 +97,7 @@ def _against_ledger(arguments: Namespace, chosen: list[str]) -> int:
         suite = Path(suite).resolve()
     options = ["--read-only", f"--suite={suite}", "-k", " or ".join(chosen) if arguments.k else ""]
     options += [f"--{flag}" for flag in ("headline", "stale") if getattr(arguments, flag)]
+    options += [f"--device={arguments.device}"] if arguments.device else []
     options += ["-o", f"cache_dir={cache}"] if cache else ["-p", "no:cacheprovider"]
     # The user's own pytest options and bytecode files have no place in an installed package.
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1", "PYTEST_ADDOPTS": ""}
@@ -108,7 +116,8 @@ def _runner(arguments: Namespace, suite: Suite) -> "Runner":
         )
     given = {name: getattr(arguments, name) for name in OVERRIDES}
     suite = replace(suite, **{name: value for name, value in given.items() if value is not None})
-    return Runner(CLAIMS, suite, Scope(first_only=arguments.headline), _cache(arguments))
+    scope = Scope(first_only=arguments.headline)
+    return Runner(CLAIMS, suite, scope, _cache(arguments), arguments.device)
 
 
 def _into_report(runner: "Runner", chosen: list[str], folder: Path) -> Report:

@@ -1,6 +1,6 @@
 """How long a chain can the solver follow, where no simple cue tells the branches apart?"""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from mazeclaims import stats
+from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.confound import is_balanced
 from mazeclaims.experiments.junction import Choices, by_length, choose
@@ -69,8 +70,19 @@ def reach(subject: Subject) -> Estimate:
     return stats.combine(crossing, [*by_length(balanced(subject), LONGEST).values()], "number")
 
 
-def edges_per_layer(subjects: Mapping[int, Subject]) -> Estimate:
-    """The least-squares slope of reach on the number of layers."""
-    centred = np.array(list(subjects)) - np.mean(list(subjects))
+def by_layers(subjects: Sequence[Subject]) -> dict[int, Subject]:
+    found = {subject.layers: subject for subject in subjects}
+    if len(found) < len(subjects):
+        raise NotApplicable("needs models of different depths")
+    return found
+
+
+def per_layer(values: Mapping[int, Estimate]) -> Estimate:
+    """The least-squares slope of the values on their layers."""
+    centred = np.array(list(values)) - np.mean(list(values))
     weights = centred / np.square(centred).sum()
-    return stats.combine(lambda *y: weights @ y, list(map(reach, subjects.values())), "number")
+    return stats.combine(lambda *y: weights @ y, list(values.values()), "number")
+
+
+def edges_per_layer(subjects: Mapping[int, Subject]) -> Estimate:
+    return per_layer({layers: reach(subject) for layers, subject in subjects.items()})

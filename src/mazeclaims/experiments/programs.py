@@ -11,8 +11,8 @@ from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import choose, junction
 from mazeclaims.experiments.subject import Subject
-from mazeclaims.mazes.rewiring import rewired_branches
 from mazeclaims.mazes.junctions import Junction
+from mazeclaims.mazes.rewiring import rewired_branches
 from mazeclaims.mazes.rng import Floats
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.memory import remembered
@@ -65,6 +65,16 @@ def saving(subject: Subject, predictor: Predictor) -> Estimate:
     return stats.ratio(constant - ours, constant)
 
 
+def savings(subject: Subject, program: Program, other_seed: Subject) -> dict[str, Estimate]:
+    """The program's saving, between a floor and a ceiling."""
+    return {
+        "saved": saving(subject, by_program(program)),
+        "difficulty": saving(subject, by_difficulty),
+        "other_seed": saving(subject, by_model(other_seed)),
+        "errors": stats.rate(1 - junction(subject, HELD_OUT).correct),
+    }
+
+
 @remembered
 def _versions(mazes: Mazes, count: int, lengths: Collection[int]) -> list[list[Junction]]:
     """For each of some forks, many mazes with the same path, chain and cells in each branch."""
@@ -76,8 +86,10 @@ def _versions(mazes: Mazes, count: int, lengths: Collection[int]) -> list[list[J
 
 
 def traps(subject: Subject, program: Program, lengths: range) -> dict[str, Estimate]:
-    """Errors on the version of each fork that the program likes least, on a random one and on
-    the one that it likes best. The model has no part in choosing them."""
+    """Errors on the version of each fork that the program likes least, a random one, and its best.
+
+    The model has no part in choosing them.
+    """
     versions = _versions(subject.mazes, subject.sample(TRAPS), lengths)
     liked = np.array([margins(program, each) for each in versions]).round(6)
     picks = {
@@ -85,7 +97,8 @@ def traps(subject: Subject, program: Program, lengths: range) -> dict[str, Estim
         "matched": np.zeros(len(versions), int),
         "easiest": liked.argmax(axis=1),
     }
-    return {
-        name: stats.rate(1 - choose(subject, [*map(list.__getitem__, versions, picked)]).correct)
-        for name, picked in picks.items()
-    }
+    errors = {}
+    for name, picked in picks.items():
+        items = [each[pick] for each, pick in zip(versions, picked, strict=True)]
+        errors[name] = stats.rate(1 - choose(subject, items).correct)
+    return {"excess": errors["trap"] - errors["matched"]} | errors

@@ -12,7 +12,7 @@ from mazeclaims.mazes.search import adjacency
 
 
 def _with_cells(junction: Junction, named: Sequence[Cell]) -> Prompt:
-    """Entries off the fork get these cells, two each. The others keep the legal moves as they are."""
+    """Entries off the fork get these cells, two each. The fork keeps its legal moves."""
     pairs = zip(named[::2], named[1::2], strict=True)
     return with_list(junction, [e if junction.cell in e else next(pairs) for e in junction.edges])
 

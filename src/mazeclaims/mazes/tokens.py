@@ -6,6 +6,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import chain
 
 import numpy as np
 
@@ -20,13 +22,13 @@ _TOKEN_ID = {text: token for token, text in enumerate(TOKENS)}
 _PADDED_SLOT = (v.PADDING,) * 4
 
 
+@cache
+def _entry_tokens(edge: Edge | None) -> Sequence[int]:
+    return (ID_OF[edge[0]], v.CONNECTOR, ID_OF[edge[1]], v.SEPARATOR) if edge else _PADDED_SLOT
+
+
 def list_tokens(edges: Iterable[Edge | None]) -> list[int]:
-    tokens = [v.LIST_START]
-    for edge in edges:
-        tokens += (
-            (ID_OF[edge[0]], v.CONNECTOR, ID_OF[edge[1]], v.SEPARATOR) if edge else _PADDED_SLOT
-        )
-    return [*tokens, v.LIST_END]
+    return [v.LIST_START, *chain.from_iterable(map(_entry_tokens, edges)), v.LIST_END]
 
 
 def list_positions(prompt: Prompt) -> list[int]:

@@ -27,7 +27,6 @@ from mazeclaims.training.recipe import Recipe
 if TYPE_CHECKING:
     from mazeclaims.nn.solver import Network
 
-DEVICE = "cpu"
 ANSWERING_CODE = (
     "mazeclaims.nn.checkpoint.load_checkpoint",
     "mazeclaims.nn.initial.random_network",
@@ -37,15 +36,15 @@ ANSWERING_CODE = (
 
 
 @cache
-def _answering() -> list[str]:
+def _answering(device: str) -> list[str]:
     """All that a network's answers depend on, but for its weights."""
-    return [CodeHasher().hash(map(definition, ANSWERING_CODE)), version("torch"), DEVICE]
+    return [CodeHasher().hash(map(definition, ANSWERING_CODE)), version("torch"), device]
 
 
 def _cached(network: "Network", weights: object, folder: Path | None) -> Solver:
     if folder is None:
         return network
-    return Cached(network, folder / f"{digest([weights, _answering()])}.sqlite")
+    return Cached(network, folder / f"{digest([weights, _answering(network.device.type)])}.sqlite")
 
 
 @cache
@@ -58,12 +57,12 @@ def _weights_hash(model: Model) -> str:
 
 
 @cache
-def _trained(checkpoint: Path, _content: str) -> "Network":
+def _trained(checkpoint: Path, _content: str, device: str) -> "Network":
     """Roles that share a checkpoint share a network, and so its remembered experiments."""
     from mazeclaims.nn.checkpoint import load_checkpoint
     from mazeclaims.nn.solver import Network
 
-    return Network(load_checkpoint(checkpoint), compiled=True)
+    return Network(load_checkpoint(checkpoint).to(device), compiled=True)
 
 
 @cache
@@ -79,13 +78,14 @@ def _theirs(model: Model, cache_folder: Path | None) -> Solver:
     if not hasattr(model.solver, "log_probs_along"):
         return checked
     if model.content and cache_folder:
-        return Cached(checked, cache_folder / f"{digest([model.content, _answering()])}.sqlite")
+        name = digest([model.content, _answering(model.device)])
+        return Cached(checked, cache_folder / f"{name}.sqlite")
     return Cached(checked, Path(_scratch().name, f"{uuid4()}.sqlite"))
 
 
 def network(model: Model) -> "Network":
     if model.checkpoint:
-        return _trained(model.checkpoint, _weights_hash(model))
+        return _trained(model.checkpoint, _weights_hash(model), model.device)
     from mazeclaims.nn.solver import Network
 
     if not isinstance(model.solver, Network):
@@ -100,11 +100,11 @@ def solver(model: Model, cache_folder: Path | None) -> Solver:
 
 
 @cache
-def _random(config: Config, seed: int, cache_folder: Path | None) -> Solver:
+def _random(config: Config, seed: int, device: str, cache_folder: Path | None) -> Solver:
     from mazeclaims.nn.initial import random_network
     from mazeclaims.nn.solver import Network
 
-    twin = Network(random_network(config, seed), compiled=True)
+    twin = Network(random_network(config, seed).to(device), compiled=True)
     return _cached(twin, [repr(config), seed], cache_folder)
 
 
@@ -113,7 +113,7 @@ def untrained(model: Model, seed: int, cache_folder: Path | None) -> Solver:
     """The model's architecture, with random weights."""
     if hasattr(model.solver, "untrained"):
         return Checked(model.solver.untrained(seed))
-    return _random(network(model).model.config, seed, cache_folder)
+    return _random(network(model).model.config, seed, model.device, cache_folder)
 
 
 @cache

@@ -14,14 +14,28 @@ from mazeclaims.suites import Model, Suite
 HEADLINE_ITEMS = 1000
 
 
-def resolved(suite: Suite) -> Suite:
-    """Done before measuring, so that no claim's fingerprint holds the adapters' code."""
+def _module(solver: Any) -> Any:
+    """The solver's torch module, if it shows one."""
+    return solver.decoder.module if hasattr(solver, "decoder") else getattr(solver, "model", None)
+
+
+def resolved(suite: Suite, device: str | None = None) -> Suite:
+    """Done before measuring, so that no claim's fingerprint holds the adapters' code.
+
+    Without a device, our checkpoints run on the CPU, and other models wherever they are.
+    """
+    if device:
+        from mazeclaims.nn.devices import available  # which needs torch
+
+        available(device)
 
     @cache  # a model may play several roles
     def loaded(model: Model) -> Model:
-        if model.checkpoint or model.solver is not None:
-            return model
-        return replace(model, solver=load(model.source, tokeniser=model.tokeniser))
+        if not model.checkpoint and model.solver is None:
+            model = replace(model, solver=load(model.source, tokeniser=model.tokeniser))
+        if device and hasattr(module := _module(model.solver), "to"):
+            module.to(device)
+        return replace(model, device=device) if device else model
 
     roles = {role: tuple(map(loaded, models)) for role, models in suite.roles.items()}
     return replace(suite, roles=roles)
@@ -36,11 +50,10 @@ def for_headline(suite: Suite) -> Suite:
 
 
 def _hash_in_memory(solver: Any) -> dict[str, str]:
-    module = solver.decoder.module if hasattr(solver, "decoder") else getattr(solver, "model", None)
-    if not hasattr(module, "state_dict"):
+    if not hasattr(module := _module(solver), "state_dict"):
         return {}
     hashed = hashlib.sha256()
-    for name, tensor in sorted(module.state_dict().items()):  # type: ignore[union-attr]
+    for name, tensor in sorted(module.state_dict().items()):
         hashed.update(name.encode() + tensor.detach().cpu().double().numpy().tobytes())
     return {"in memory": hashed.hexdigest()}
 

@@ -1,6 +1,7 @@
 """One of our networks with its attention laid open, and its residual stream open to change."""
 
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 
 import numpy as np
 import torch
@@ -30,7 +31,7 @@ class _Watched(Ops):
             unseen = unseen | self.hidden[:, layer, None, :length, :length]
         scores = (q * q.shape[-1] ** -0.5 @ k.mT).masked_fill_(unseen, -torch.inf)
         self.patterns.append(scores.softmax(-1))
-        return (self.patterns[-1] @ v).transpose(1, 2)[:, -keep:]
+        return torch.matmul(self.patterns[-1], v).transpose(1, 2)[:, -keep:]
 
 
 class _Shifted(Ops):
@@ -50,7 +51,8 @@ class Dissection:
     """A ``Dissectable``. Tokens are counted from the prompt's start, whatever its length."""
 
     def __init__(self, model: Transformer) -> None:
-        self.model, self.layers = model, model.config.layers
+        """It works on the CPU, since its samples are small."""
+        self.model, self.layers = deepcopy(model).cpu(), model.config.layers
 
     def _batches(self, prompts: Sequence[Prompt]) -> Iterator[tuple[slice, Tensor, list[int]]]:
         """Which prompts, their tokens, and the place of each one's last."""

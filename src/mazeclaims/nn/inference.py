@@ -20,6 +20,8 @@ class Recording(Ops):
         self.memory: list[Float[Tensor, "batch token 2 head dim"]] = []
 
     def project(self, linear: nn.Linear, x: Tensor) -> Tensor:
+        if not x.is_cpu:  # where a convolution may be rounded to fewer bits
+            return super().project(linear, x)
         # The same product as a 1x1 convolution, which torch runs far faster on AMD processors.
         image = x.unsqueeze(1).permute(0, 3, 1, 2)
         return F.conv2d(image, linear.weight[:, :, None, None]).squeeze(2).mT
@@ -56,7 +58,7 @@ class Continuing(Ops):
         earlier = torch.stack([memory[layer] for memory in self.memories])
         k, v = torch.cat([earlier, qkv[:, :, 1:]], dim=1).permute(2, 0, 3, 1, 4)
         q = qkv[:, -keep:, 0].transpose(1, 2)
-        visible = torch.ones(keep, k.shape[2], dtype=torch.bool).tril(k.shape[2] - keep)
+        visible = k.new_ones(keep, k.shape[2], dtype=torch.bool).tril(k.shape[2] - keep)
         if self.hidden is not None:
             visible = visible & F.pad(
                 ~self.hidden[:, layer, None, None], (0, qkv.shape[1]), value=True

@@ -57,7 +57,7 @@ def _attend_to_neighbours(model: Transformer, positions: Tensor) -> None:
     positions[:, :own] = 0.55 * torch.cat([angle.cos(), angle.sin()], dim=1)
     model.embed.weight[:, :own] = 0
     queries_and_keys = model.get_parameter("blocks.0.qkv.weight")[: 2 * config.width]
-    for rows in queries_and_keys.split(head):
+    for rows in torch.split(queries_and_keys, head):
         rows[:own, :own] += 0.8 * torch.eye(own)
 
 

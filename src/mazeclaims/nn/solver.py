@@ -29,10 +29,11 @@ _MEMORIES: OrderedDict[tuple[object, ...], Tensor] = OrderedDict()
 on_forget(_MEMORIES.clear)
 
 
-def padded(rows: list[list[int]]) -> Tensor:
+def padded(rows: list[list[int]], device: torch.device | str = "cpu") -> Tensor:
     """Padding goes on the right, where causal attention never sees it."""
     width = max(map(len, rows))
-    return torch.from_numpy(np.array([row + [PADDING] * (width - len(row)) for row in rows]))
+    filled = np.array([row + [PADDING] * (width - len(row)) for row in rows])
+    return torch.from_numpy(filled).to(device)
 
 
 def _list_end(prompt: Prompt) -> int:
@@ -41,7 +42,7 @@ def _list_end(prompt: Prompt) -> int:
 
 
 class Network:
-    """Runs in fp32 on the CPU. Prompts that share a list share the work on it.
+    """Runs in fp32, on the model's device. Prompts that share a list share the work on it.
 
     The question reads a list token only through that token's keys and values. Exchanging
     those at a layer therefore patches the token's residual stream on its way into the
@@ -58,6 +59,10 @@ class Network:
         self.model, self.compiled, self.layers = model, compiled, model.config.layers
         if compiled:
             torch.set_flush_denormal(True)
+
+    @property
+    def device(self) -> torch.device:
+        return self.model.embed.weight.device
 
     def __repr__(self) -> str:
         return f"Network({self.model.config})"
@@ -87,16 +92,16 @@ class Network:
     def _causal(
         self, tokens: Tensor, earlier: Sequence[Tensor] = (), hidden: Tensor | None = None
     ) -> Recording | Compiled:
-        wanted = self.compiled and hidden is None
+        wanted = self.compiled and hidden is None and tokens.is_cpu
         if wanted and (library := build(self.model.config, torch.float32)):
             return Compiled(library, tokens, earlier)
         return Recording(Continuing(earlier, hidden) if earlier else PLAIN)
 
     def _read_lists(self, prompts: Sequence[Prompt], ops: Ops | None = None) -> list[Tensor]:
         """For each list, every layer's keys and values: (layer, token, 2, head, dim)."""
-        tokens = padded([list_tokens(prompt.edges) for prompt in prompts])
+        tokens = padded([list_tokens(prompt.edges) for prompt in prompts], self.device)
         moved = any(prompt.slots for prompt in prompts)
-        positions = padded(list(map(list_positions, prompts))) if moved else None
+        positions = padded(list(map(list_positions, prompts)), self.device) if moved else None
         recording = Recording(ops) if ops else self._causal(tokens)
         self.model(tokens, positions, recording, keep=1)
         return [
@@ -127,13 +132,14 @@ class Network:
         self, prompts: Sequence[Prompt], memories: list[Tensor], hidden: Tensor | None = None
     ) -> list[Floats]:
         """Log-probabilities at <PATH_START> and at each cell of the path, given a list's memory."""
-        tokens = padded(list(map(question_tokens, prompts)))
+        tokens = padded(list(map(question_tokens, prompts)), self.device)
         starts = torch.tensor([_list_end(prompt) + 1 for prompt in prompts])
         positions = starts[:, None] + torch.arange(tokens.shape[1])
         positions = positions.clamp(max=self.model.config.context - 1)  # only padding goes beyond
+        positions = positions.to(self.device)
         keep = tokens.shape[1] - QUESTION + 1
         logits = self.model(tokens, positions, self._causal(tokens, memories, hidden), keep)
-        rows = np.asarray(logits.log_softmax(-1))
+        rows = np.asarray(logits.log_softmax(-1).cpu())
         return [row[: len(prompt.path) + 1] for row, prompt in zip(rows, prompts, strict=True)]
 
     def _next(
@@ -164,7 +170,7 @@ class Network:
     def patched(self, prompts: Sequence[Prompt], donors: Sequence[Prompt], mask: Bools) -> Floats:
         answers = self._answers(prompts)
         for indices, batch in self._batches(prompts):
-            where = torch.tensor(mask[indices])[..., None, None, None]
+            where = torch.tensor(mask[indices], device=self.device)[..., None, None, None]
             theirs, own = self._memories([donors[i] for i in indices]), self._memories(batch)
             answers[indices] = self._next(batch, list(map(torch.where, where, theirs, own)))
         return answers
@@ -173,7 +179,8 @@ class Network:
     def blinded(self, prompts: Sequence[Prompt], mask: Bools) -> Floats:
         answers = self._answers(prompts)
         for indices, batch in self._batches(prompts):
-            answers[indices] = self._next(batch, self._memories(batch), torch.tensor(mask[indices]))
+            hidden = torch.tensor(mask[indices], device=self.device)
+            answers[indices] = self._next(batch, self._memories(batch), hidden)
         return answers
 
     @torch.inference_mode()
@@ -181,7 +188,7 @@ class Network:
         answers = self._answers(prompts)
         for indices, batch in self._batches(prompts):
             entry_start = (torch.arange(4 * len(batch[0].edges) + 2) - 1) // 4 * 4 + 1
-            ops = Packed(entry_start.expand(len(batch), -1), 1, torch.float32)
+            ops = Packed(entry_start.to(self.device).expand(len(batch), -1), 1, torch.float32)
             answers[indices] = self._next(batch, self._read_lists(batch, ops))
         return answers
 
@@ -190,17 +197,18 @@ class Network:
         """The residual stream after each block: (layer, token, width)."""
         prompt = maze.prompt() if isinstance(maze, Maze) else maze
         self.check(prompt)
-        return np.asarray(torch.cat(list(self.model.stream(padded([encode(prompt)])))).double())
+        stream = self.model.stream(padded([encode(prompt)], self.device))
+        return np.asarray(torch.cat(list(stream)).cpu().double())
 
     @torch.inference_mode()
     def residuals(self, prompts: Sequence[Prompt], tokens: Sequence[int], layers: int) -> Floats:
         result = np.empty((len(prompts), len(tokens), layers, self.model.config.width))
         for indices, batch in self._batches(prompts):
-            ids = padded(list(map(encode, batch)))
-            sites = (ids[:, None] == torch.tensor(tokens)[:, None]).float()
+            ids = padded(list(map(encode, batch)), self.device)
+            sites = (ids[:, None] == ids.new_tensor(tokens)[:, None]).float()
             stream = self.model.stream(ids, ops=self._causal(ids))
             for layer, x in zip(range(layers), stream, strict=False):
-                result[indices, :, layer] = (sites @ x / sites.sum(-1, keepdim=True)).numpy()
+                result[indices, :, layer] = (sites @ x / sites.sum(-1, keepdim=True)).cpu().numpy()
         return result
 
     @torch.inference_mode()
@@ -209,7 +217,7 @@ class Network:
         result = np.empty((len(prompts), self.model.config.width))
         for indices, batch in self._batches(prompts):
             rows = list(map(encode, batch))
-            ids = padded(rows)
+            ids = padded(rows, self.device)
             *_, x = self.model.stream(ids, ops=self._causal(ids))
-            result[indices] = x[range(len(rows)), [len(row) - 1 for row in rows]].numpy()
+            result[indices] = x[range(len(rows)), [len(row) - 1 for row in rows]].cpu().numpy()
         return result

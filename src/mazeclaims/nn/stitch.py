@@ -19,9 +19,9 @@ from mazeclaims.nn.transformer import Transformer
 class _Seam(nn.Module):
     """Stands among the blocks."""
 
-    def __init__(self, fit: Ridge) -> None:
+    def __init__(self, fit: Ridge, like: Tensor) -> None:
         super().__init__()
-        self.weight, self.bias = (torch.tensor(x).float() for x in (fit.coef_, fit.intercept_))
+        self.weight, self.bias = like.new_tensor(fit.coef_), like.new_tensor(fit.intercept_)
 
     def forward(self, x: Tensor, *_: object) -> Tensor:
         return nn.functional.linear(x, self.weight, self.bias)
@@ -34,12 +34,13 @@ def stitched(
     """The map is fitted by ridge regression between the two residual streams, at every token."""
     if lower.config != upper.config or layers >= upper.config.layers:
         raise NotApplicable(f"needs seeds of one shape, with more than {layers} layers")
-    tokens = padded(list(map(encode, fitting)))
+    tokens = padded(list(map(encode, fitting)), upper.embed.weight.device)
     given, wanted = (
-        next(islice(model.stream(tokens), layers - 1, None))[tokens != PADDING].double().numpy()
+        next(islice(model.stream(tokens), layers - 1, None))[tokens != PADDING].cpu().double()
         for model in (lower, upper)
     )
-    seam, joined = _Seam(Ridge(alpha=1e-3).fit(given, wanted)), deepcopy(upper)
+    fit = Ridge(alpha=1e-3).fit(given.numpy(), wanted.numpy())
+    seam, joined = _Seam(fit, upper.embed.weight), deepcopy(upper)
     joined.embed, joined.pos_embed = lower.embed, lower.pos_embed
     joined.blocks = nn.ModuleList([*lower.blocks[:layers], seam, *upper.blocks[layers:]])
     return Network(joined, compiled=True)
