@@ -1,10 +1,16 @@
 """Reach against depth, with shuffled labels and with ordinary ones."""
 
+from dataclasses import replace
+
 from mazeclaims import stats
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.depth import by_layers, per_layer
+from mazeclaims.experiments.generation import solve_rate
 from mazeclaims.experiments.growth import by_quarter, profile
 from mazeclaims.experiments.reach import reach_curve
+from mazeclaims.solvers.reference import Uniform
+
+SOLVED_MAZES = 200
 
 
 def profiles(models, labels):
@@ -14,6 +20,13 @@ def profiles(models, labels):
 
 def each(found, key):
     return {f"layers_{layers}": values[key] for layers, values in found.items()}
+
+
+@claim("solve.sweep", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+def test_every_model_of_the_sweep_beats_a_random_legal_mover(models):
+    rates = {name: solve_rate(models[name].capped(SOLVED_MAZES)) for name in models.roles}
+    floor = solve_rate(replace(models[models.roles[0]], solver=Uniform()).capped(SOLVED_MAZES))
+    return Finding(rates | {"uniform": floor}, [rate > floor for rate in rates.values()])
 
 
 @claim("search.six-edges", Verdict.FAILS, Discrimination.NON_DISCRIMINATING)

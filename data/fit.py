@@ -1,7 +1,7 @@
 """Fits the numbers of a written-down program: python data/fit.py search|shortcut
 
-They minimise the log loss in predicting the errors of every seed of the program's models, at
-validation forks. Copy what is printed into the program's defaults, and record the claims again.
+They minimise the log loss in predicting the errors of the program's models at validation forks.
+Copy what is printed into the program's defaults, and record the claims again.
 """
 
 import sys
@@ -11,7 +11,6 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_expit
 
-from mazeclaims.catalogue import shipped_models
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import choose
 from mazeclaims.experiments.programs import margins
@@ -28,6 +27,7 @@ PROGRAMS: dict[str, dict[str, Program]] = {
     "search": {"shuffled-4": Search(hops=2), "shuffled-8": Search(hops=6)},
     "shortcut": {"depth-2": Shortcut()},
 }
+SEEDS = {"shuffled-4": 1, "shuffled-8": 1, "depth-2": 3}
 
 
 class Errors:
@@ -36,7 +36,7 @@ class Errors:
     def __init__(self, name: str) -> None:
         mazes = Mazes(split="validation")
         items = stimuli.first(mazes, FORKS)
-        seeds = [Subject(mazes, load(name, run.seed)) for run in shipped_models()[name]]
+        seeds = [Subject(mazes, load(name, seed)) for seed in range(SEEDS[name])]
         wrong = 1 - np.mean([choose(seed, items).correct for seed in seeds], axis=0)
         kept = np.flatnonzero((wrong > 0) | (np.arange(FORKS) % THINNING == 0))
         self.items, self.wrong = [items[place] for place in kept], wrong[kept]

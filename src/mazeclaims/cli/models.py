@@ -17,7 +17,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def _solve_rate(name: str, seed: int, ledger: Ledger) -> float | None:
     """None if no claim has measured it."""
-    for claim in (f"solve.{name}", "solve.variants"):
+    for claim in (f"solve.{name}", "solve.variants", "solve.sweep"):
         seeds = ledger.results[claim].primary.seeds if claim in ledger.results else ()
         if seed < len(seeds) and (record := seeds[seed].values.get(name)):
             return record.value

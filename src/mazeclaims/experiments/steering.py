@@ -45,7 +45,8 @@ class Steering:
         training = replace(self.subject.mazes, split="train", seed=0)
         prompts = training.take(FITTING_MAZES, "steering")
         tokens = [at for slot in range(len(prompts[0].edges)) for at in entry(slot)[SECOND_CELL:]]
-        stream = self.inside.stream(prompts, tokens, self.layer + 1)[:, self.layer]
+        # Fitting the autoencoder would magnify fp32's rounding, which differs between machines.
+        stream = self.inside.stream(prompts, tokens, self.layer + 1, double=True)[:, self.layer]
         listed = [edge for prompt in prompts for edge in prompt.edges if edge]
         rows = {edge: np.array([other == edge for other in listed]) for edge in set(listed)}
         return stream.reshape(len(listed), -1), rows

@@ -34,6 +34,10 @@ class _Watched(Ops):
         return torch.matmul(self.patterns[-1], v).transpose(1, 2)[:, -keep:]
 
 
+class _Double(Ops):
+    dtype = torch.float64
+
+
 class _Shifted(Ops):
     """Adds to the stream after one block."""
 
@@ -74,11 +78,13 @@ class Dissection:
         return np.asarray(torch.cat(parts))
 
     @torch.inference_mode()
-    def stream(self, prompts: Sequence[Prompt], tokens: Sequence[int], layers: int) -> Floats:
-        parts = []
+    def stream(
+        self, prompts: Sequence[Prompt], tokens: Sequence[int], layers: int, *, double: bool = False
+    ) -> Floats:
+        parts, model = [], deepcopy(self.model).double() if double else self.model
         for _, ids, _ in self._batches(prompts):
             needed = ids[:, : max(tokens) + 1]
-            blocks = self.model.stream(needed, ops=self._fastest(needed))
+            blocks = model.stream(needed, ops=_Double() if double else self._fastest(needed))
             parts.append(torch.stack([next(blocks)[:, list(tokens)] for _ in range(layers)], dim=1))
         return np.asarray(torch.cat(parts).double())
 

@@ -55,8 +55,13 @@ class Dissectable(Protocol):
         """Among the first tokens: (prompt, layer, head, query, key)."""
         ...
 
-    def stream(self, prompts: Sequence[Prompt], tokens: Sequence[int], layers: int) -> Floats:
-        """After each of the first blocks, at these places: (prompt, layer, token, width)."""
+    def stream(
+        self, prompts: Sequence[Prompt], tokens: Sequence[int], layers: int, *, double: bool = False
+    ) -> Floats:
+        """After each of the first blocks, at these places: (prompt, layer, token, width).
+
+        ``double`` computes it in double precision.
+        """
         ...
 
     def severed(self, prompts: Sequence[Prompt], hidden: Bools) -> Floats:

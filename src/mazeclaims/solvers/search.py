@@ -23,10 +23,10 @@ SIGHT = 3  # hops beyond a move
 @dataclass(frozen=True)
 class Search(Program):
     hops: int = 6  # the layers between the first and the last
-    fade: float = 0.5  # of the signal, at each hop
+    fade: float = 0.39  # of the signal, at each hop
     crowding: float = 0.5  # how strongly it is shared out
-    glimpse: float = 0.1  # what signal counts for, for each hop beyond the move
-    bet: float = 0.003  # what a cell counts for, against signal
+    glimpse: float = 0.12  # what signal counts for, for each hop beyond the move
+    bet: float = 0.011  # what a cell counts for, against signal
     dimming: float = 0.7  # of that, for each hop beyond the move
 
     def scores(self, board: Board) -> Floats:
