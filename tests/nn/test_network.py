@@ -108,3 +108,20 @@ def test_prompts_that_do_not_fit_are_refused(model):
         Network(model).log_probs(Mazes("dfs", 7).take(1))
     with pytest.raises(InputError, match="needs 201 tokens"):
         Network(model).log_probs([replace(PROMPTS[0], edges=PROMPTS[0].edges * 2)])
+
+
+def test_a_network_keeps_its_work_on_the_models_device():
+    """The meta device refuses a tensor from the CPU, and then has no numbers to give back."""
+    network = Network(random_network(Config(layers=2), 0).to("meta"), compiled=True)
+    prompts, mask = Mazes().take(2), np.zeros((2, 2, 98), bool)
+    calls = [
+        lambda: network.log_probs([replace(prompts[0], slots=tuple(range(25)))]),
+        lambda: network.patched(prompts, prompts, mask),
+        lambda: network.blinded(prompts, mask),
+        lambda: network.isolated(prompts),
+        lambda: network.residuals(prompts, [6], 1),
+        lambda: network.last_states(prompts),
+    ]
+    for call in calls:
+        with pytest.raises(NotImplementedError, match="copy out of meta"):
+            call()

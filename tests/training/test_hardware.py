@@ -118,3 +118,8 @@ def test_slurms_times(duration, expected):
 def test_a_bad_slurm_option_is_refused(word):
     with pytest.raises(InputError, match="--slurm"):
         parameters(read_options([word]))
+
+
+def test_an_audit_refuses_a_device_that_is_not_there(refused, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert "finds no cuda device" in refused("audit", "--model", "prim", "--device", "cuda")
