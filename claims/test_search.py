@@ -16,7 +16,7 @@ from mazeclaims.experiments.relabel import relabel
 from mazeclaims.experiments.stimuli import LONG, RARE, SWEEP
 from mazeclaims.solvers.search import Search
 
-LENGTHS = {"shuffled-8": 5, "permuted": 3}  # the longest that each model mostly gets right
+LENGTHS = {"shuffled-8": 4, "permuted": 3}  # the longest that every seed mostly gets right
 
 
 def circuits(models):

@@ -3,24 +3,12 @@
 from dataclasses import replace
 from itertools import permutations
 
+from mazeclaims.reporting.algorithm_charts import ALGORITHM_CHARTS
 from mazeclaims.reporting.charts import Chart, Panel, Point
+from mazeclaims.reporting.panels import ACCURACY, CHANCE, ZERO, in_rows, in_steps, numbered
 
 MODELS = ("stan", "terry", "dfs", "prim")
-ACCURACY = "true branch chosen (%)"
 ROTATED = "rotated copy", "rotated copies of one network"
-CHANCE, ZERO = (50, 50), (0, 0)
-
-
-def _rows(claim: str, reading: str, labels: dict[str, str], title: str = "") -> Panel:
-    return Panel(title, [Point(label, claim, reading, key) for key, label in labels.items()])
-
-
-def _steps(title: str, along: str, claim: str, reading: str, labels: dict[str, object]) -> Panel:
-    return Panel(title, [Point(str(n), claim, reading, key) for key, n in labels.items()], along)
-
-
-def _numbered(prefix: str, *numbers: int) -> dict[str, object]:
-    return {f"{prefix}{number}": number for number in numbers}
 
 
 def _cuts(title: str, *, kept: bool) -> Panel:
@@ -40,7 +28,7 @@ def _cuts(title: str, *, kept: bool) -> Panel:
 _RADII = 4, 3, 2, 1
 _LAYERS = range(6)
 _DEPTHS = 2, 3, 4, 6
-_LENGTHS = _numbered("length_", *range(2, 7))
+_LENGTHS = numbered("length_", *range(2, 7))
 _PAIRINGS = {
     "loose": "another maze",
     "exact": "turned, reordered",
@@ -83,7 +71,7 @@ CHARTS = {
         "The two-target test",
         ACCURACY,
         [
-            _steps(title, "edges to the target", claim, reading, _LENGTHS)
+            in_steps(title, "edges to the target", claim, reading, _LENGTHS)
             for title, claim, reading in (
                 ("prim", "reach.ordinary", "main"),
                 ("two layers", "reach.two-layers", "depth-2"),
@@ -103,7 +91,7 @@ CHARTS = {
                 name,
                 [
                     Point("all", claim, "main", "accuracy"),
-                    *_steps("", "", claim, "by_length", _LENGTHS | {"length_7_up": "7+"}).points,
+                    *in_steps("", "", claim, "by_length", _LENGTHS | {"length_7_up": "7+"}).points,
                 ],
                 "chain length",
             )
@@ -120,12 +108,12 @@ CHARTS = {
         "Replacing edges",
         ACCURACY,
         [
-            _steps(
+            in_steps(
                 title,
                 "edges replaced",
                 f"scramble.{how}",
                 "main",
-                _numbered("n", 0, 2, 4, 6, 8, 12),
+                numbered("n", 0, 2, 4, 6, 8, 12),
             )
             for how, title in {
                 "preserve": "off the chain",
@@ -160,7 +148,7 @@ CHARTS = {
     "pair-table": Chart(
         "Outcomes of pairs of junctions",
         "share of pairs (%)",
-        [_rows("pair.shares", kind, _OUTCOMES, _PAIRINGS[kind]) for kind in ("loose", "exact")],
+        [in_rows("pair.shares", kind, _OUTCOMES, _PAIRINGS[kind]) for kind in ("loose", "exact")],
     ),
     "pairs": Chart(
         "Does success on one version predict success on another?",
@@ -215,17 +203,17 @@ CHARTS = {
         "walls read correctly (%)",
         [
             *(
-                _steps(
+                in_steps(
                     f"{m}, own probes",
                     "layer",
                     "layers.self-rises",
                     "path_start",
-                    _numbered(f"{m}_layer", *_LAYERS),
+                    numbered(f"{m}_layer", *_LAYERS),
                 )
                 for m in MODELS[:2]
             ),
-            _steps(
-                "across the two", "layer", "layers.cross-peak", "main", _numbered("layer", *_LAYERS)
+            in_steps(
+                "across the two", "layer", "layers.cross-peak", "main", numbered("layer", *_LAYERS)
             ),
         ],
         control="",
@@ -234,7 +222,9 @@ CHARTS = {
         "Entropy after a forced move",
         "entropy (nats)",
         [
-            _steps(m, "forced move", f"inject.{m}", "main", {"wall": "wall", "surprising": "turn"})
+            in_steps(
+                m, "forced move", f"inject.{m}", "main", {"wall": "wall", "surprising": "turn"}
+            )
             for m in MODELS
         ],
     ),
@@ -259,7 +249,7 @@ CHARTS = {
     "symmetry": Chart(
         "Flips under a fresh order and under transposition, on long chains",
         "choices that flip (%)",
-        [_rows("symmetry.flips", f"{m}_long", _FLIPS, m) for m in ("prim", "quick")],
+        [in_rows("symmetry.flips", f"{m}_long", _FLIPS, m) for m in ("prim", "quick")],
         "noisy bfs",
         "BFS with lapses",
     ),
@@ -267,15 +257,15 @@ CHARTS = {
         "Minimal pairs; the last step pools all higher ones",
         "both versions right (%)",
         [
-            _steps(
+            in_steps(
                 "", "chain length", "minimal.length", "by_length", _LENGTHS | {"length_7": "7+"}
             ),
-            _steps(
+            in_steps(
                 "",
                 "depth of the dead branch",
                 "minimal.length",
                 "by_dead_depth",
-                _numbered("depth_", *range(1, 6)) | {"depth_6": "6+"},
+                numbered("depth_", *range(1, 6)) | {"depth_6": "6+"},
             ),
         ],
     ),
@@ -283,8 +273,8 @@ CHARTS = {
         "Patching a minimal pair, one layer at a time",
         "share of the change (%)",
         [
-            _steps(
-                title, "layer", "knockout.on-demand", "main", _numbered(f"{route}_layer", *_LAYERS)
+            in_steps(
+                title, "layer", "knockout.on-demand", "main", numbered(f"{route}_layer", *_LAYERS)
             )
             for route, title in {"edge": "the moved edge", "others": "all other entries"}.items()
         ],
@@ -293,26 +283,26 @@ CHARTS = {
         "When each edge of a five-edge chain is read",
         "mean layer of reading",
         [
-            _steps(
+            in_steps(
                 "",
                 "chain edge, from the junction to the target",
                 "knockout.target-first",
                 "main",
-                _numbered("layer_edge", 2, 3, 4, 5),
+                numbered("layer_edge", 2, 3, 4, 5),
             )
         ],
     ),
     "fingerprint": Chart(
         "How well each reference solver predicts the errors",
         "held-out log loss saved (%)",
-        [_rows("fingerprint.best", "prim", _SOLVERS)],
+        [in_rows("fingerprint.best", "prim", _SOLVERS)],
         band=ZERO,
     ),
     "depth": Chart(
         "Accuracy by chain length and depth, where distance and degree give no cue",
         ACCURACY,
         [
-            _steps(title, "chain length", claim, reading, _LENGTHS | {"length_7_up": 7})
+            in_steps(title, "chain length", claim, reading, _LENGTHS | {"length_7_up": 7})
             for title, claim, reading in (
                 *((f"{n} layers", "mechanism.depth-limit", f"layers_{n}") for n in _DEPTHS),
                 ("looped", "architecture.loops", "looped"),
@@ -367,7 +357,7 @@ CHARTS = {
         "One seed's lower layers under another's upper layers",
         "mazes solved (%)",
         [
-            _rows(
+            in_rows(
                 "stitch.shared",
                 "main",
                 {
@@ -380,6 +370,7 @@ CHARTS = {
             )
         ],
     ),
+    **ALGORITHM_CHARTS,
 }
 
 
