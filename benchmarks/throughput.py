@@ -1,4 +1,4 @@
-"""A training step's cost on each path, as a share of this core's matmul peak, and its memory."""
+"""A training step's cost on each path, as a share of this core's matmul peak; threads; memory."""
 
 import resource
 import sys
@@ -7,14 +7,16 @@ from dataclasses import replace
 from typing import Any
 
 import torch
+from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
-from mazeclaims.training.hardware import Hardware, detect, tune_process
+from mazeclaims.training.hardware import PIECE, Hardware, detect, tune_process
 from mazeclaims.training.packing import shared_length
 from mazeclaims.training.recipe import Recipe, load_recipe
 from mazeclaims.training.trainer import Trainer
 
 MEMORY_STEPS = (70, 280)
+TURNS = 10
 
 
 def _peak(dtype: torch.dtype) -> float:
@@ -49,6 +51,23 @@ def _step_seconds(trainer: Trainer, steps: int) -> float:
     return (time.process_time() - start) / steps
 
 
+def _speed_up(recipe: Recipe, hardware: Hardware) -> None:
+    """Wall time on one thread and on all cores. They take turns, since the machine's speed drifts."""
+    cores = min(cpu_count(), recipe.data.batch // PIECE)
+    trainers = [Trainer(recipe, 0, replace(hardware, threads=n)) for n in (1, cores)]
+    seconds = [0.0, 0.0]
+    for _ in range(TURNS):
+        for place, trainer in enumerate(trainers):
+            start = time.perf_counter()
+            _step_seconds(trainer, 8)
+            seconds[place] += time.perf_counter() - start
+    same = all(map(torch.equal, *(trainer.model.parameters() for trainer in trainers)))
+    print(
+        f"{cores} threads are {seconds[0] / seconds[1]:.2f} times as fast as one, "
+        f"and give {'the same' if same else 'OTHER'} weights"
+    )
+
+
 def _peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
         1e6 if sys.platform == "darwin" else 1e3
@@ -57,15 +76,14 @@ def _peak_megabytes() -> float:
 
 def main() -> None:
     recipe = load_recipe("prim")
-    best = detect(recipe.model)
-    if best.device != "cpu":
-        sys.exit("This benchmark measures CPU time; hide the accelerator to run it.")
+    best = detect(recipe.model, "cpu")
     tune_process(best)
     trainer = Trainer(recipe, 0, best)
     for steps in MEMORY_STEPS:
         _step_seconds(trainer, steps - trainer.steps_done)
         print(f"peak memory after {steps} steps: {_peak_megabytes():.0f} MB", flush=True)
 
+    _speed_up(recipe, best)
     tokens = recipe.data.batch * (shared_length(recipe.model.size) + recipe.data.room)
     plain = Hardware("cpu", torch.float32, native=False)
     paths = [best, replace(best, native=False), replace(plain, native=best.native), plain]
