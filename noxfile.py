@@ -208,18 +208,27 @@ def lens(session: nox.Session) -> None:
 def browser(session: nox.Session) -> None:
     """Render the paper, and try its HTML in the Chromium on PATH or in $CHROMIUM."""
     paper(session)
-    python = tool("browser")
-    session.run(
-        python, "-m", "pytest", "tests/paper/in_chromium.py", "--noconftest", *session.posargs
-    )
+    arguments = ["tests/paper/in_chromium.py", "--noconftest", *session.posargs]
+    session.run(tool("browser"), "-m", "pytest", *arguments, env={"PROJECT_PYTHON": str(project())})
+
+
+@nox.session
+def still(session: nox.Session) -> None:
+    """Photograph the models in the HTML page, for the PDF. Needs Chromium, as browser does."""
+    paper(session)
+    session.run(tool("browser"), "paper/playground/still.py")
+    paper(session)
 
 
 @nox.session
 def benchmark(session: nox.Session) -> None:
-    """Speed, side by side. Name parts to run fewer: mazes, throughput, learning, audit."""
-    parts = session.posargs or ["mazes", "throughput", "learning", "audit"]
+    """Speed, side by side. Name parts to run fewer: mazes, throughput, learning, audit, page."""
+    parts = session.posargs or ["mazes", "throughput", "learning", "audit", "page"]
     for part in parts:
-        python = tool("peer") if part == "mazes" else project()
+        if part == "page":
+            paper(session)
+        tools = {"mazes": "peer", "page": "browser"}
+        python = tool(tools[part]) if part in tools else project()
         session.run(python, f"benchmarks/{part}.py", env={"PYTHONPATH": str(ROOT / "src")})
 
 

@@ -52,7 +52,7 @@ def _step_seconds(trainer: Trainer, steps: int) -> float:
 
 
 def _speed_up(recipe: Recipe, hardware: Hardware) -> None:
-    """Wall time on one thread and on all cores. They take turns, since the machine's speed drifts."""
+    """Wall time on one thread and on all cores, in turns, since the machine's speed drifts."""
     cores = min(cpu_count(), recipe.data.batch // PIECE)
     trainers = [Trainer(recipe, 0, replace(hardware, threads=n)) for n in (1, cores)]
     seconds = [0.0, 0.0]

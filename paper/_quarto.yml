@@ -15,7 +15,7 @@ format:
     html-math-method: mathml
     toc: true
     format-links: false # the page must work as one file
-    css: paper.css
+    css: [paper.css, playground/playground.css]
   typst:
     papersize: a4
     margin: { x: 2.4cm, y: 2.2cm }

@@ -53,7 +53,8 @@ local function appendix()
       local cells = { cell({ pandoc.Span(row.cells[1], { id = row.anchor }) }) }
       for i = 2, #row.cells do cells[i] = cell(pandoc.Inlines(row.cells[i])) end
       table.insert(cells, cell(pandoc.Inlines(row.verdicts)))
-      table.insert(rows, pandoc.Row(cells))
+      local evidence = paged and {} or { tabindex = "0", ["data-tip"] = row.tip }
+      table.insert(rows, pandoc.Row(cells, pandoc.Attr("", {}, evidence)))
     end
   end
   local body = { attr = pandoc.Attr(), body = rows, head = {}, row_head_columns = 0 }
@@ -66,14 +67,20 @@ local function appendix()
   return pandoc.Blocks({ small, pandoc.Div(all, { class = "ledger" }) })
 end
 
-local function walkthrough()
-  local file = io.open(pandoc.path.join({ quarto.project.directory or ".", "figures", "edits.html" }))
-  local html = file:read("a")
-  file:close()
-  return pandoc.RawBlock("html", html)
+local function markup(folder, name)
+  return function()
+    local file = io.open(pandoc.path.join({ quarto.project.directory or ".", folder, name }))
+    local html = file:read("a")
+    file:close()
+    return pandoc.RawBlock("html", html)
+  end
 end
 
-local shortcodes = { ["claim-table"] = appendix, walkthrough = walkthrough }
+local shortcodes = {
+  ["claim-table"] = appendix,
+  walkthrough = markup("figures", "edits.html"),
+  playground = markup("playground", "playground.html"),
+}
 local kinds = { "claim", "source", "control", "seeds", "interval", "verdict", "replicates", "evidence", "given", "tally", "tallied" }
 for _, kind in ipairs(kinds) do
   shortcodes[kind] = shortcode(kind)

@@ -1,4 +1,4 @@
-"""Runs before every render. Refuses a stale ledger, and looks up the paper's numbers.
+"""Runs before every render. Refuses a stale ledger, and looks up numbers and weights.
 
 Quarto may run this with any Python, so it uses the standard library and this checkout only.
 """
@@ -19,6 +19,7 @@ from mazeclaims.audit.inputs import Fingerprints, pinned_libraries  # noqa: E402
 from mazeclaims.audit.inventory import read_claims, roles  # noqa: E402
 from mazeclaims.audit.ledger import default_ledger  # noqa: E402
 from mazeclaims.errors import InputError  # noqa: E402
+from mazeclaims.reporting.bundle import playground_script  # noqa: E402
 from mazeclaims.reporting.shortcodes import Citations  # noqa: E402
 from mazeclaims.reporting.specimen import check_printing  # noqa: E402
 from mazeclaims.reporting.stamp import verify_charts  # noqa: E402
@@ -33,6 +34,7 @@ try:
     verify_charts(ROOT, claims, ledger.results)
     numbers = Citations(claims, ledger.results).resolve(ROOT / "paper")
     write_atomically(make_folder(GENERATED) / "numbers.json", json.dumps(numbers).encode())
+    write_atomically(GENERATED / "playground.js", playground_script(ROOT).encode())
 except InputError as error:
     for folder in (GENERATED, ROOT / "paper" / "_build"):  # or Quarto would leave the old paper
         shutil.rmtree(folder, ignore_errors=True)

@@ -44,14 +44,14 @@ def balanced(subject: Subject, *, deep: bool = True) -> Choices:
 
 
 @cache
-def _vote(mazes: Mazes) -> Vote:
+def fitted_vote(mazes: Mazes) -> Vote:
     fitting = islice(junctions(replace(mazes, split="train", seed=0)), VOTE_ITEMS)
     return fit_vote(list(fitting))
 
 
 def voter(subject: Subject) -> Subject:
     """What can be had without search: a vote of the edges, fitted on training mazes."""
-    return replace(subject, solver=_vote(subject.mazes))
+    return replace(subject, solver=fitted_vote(subject.mazes))
 
 
 def crossing(*accuracies: Any) -> Any:

@@ -17,9 +17,9 @@ from mazeclaims.stats import Estimate, exact
 
 @cache
 def example() -> tuple[Junction, dict[str, Prompt]]:
-    """The first test junction that allows every edit. No model had a say in choosing it."""
+    """The first test junction with two long branches that allows every edit. No model chose it."""
     for item in natural(Mazes()):
-        if item.length < 4 or not edits.swap_fits_grid(item, "all"):
+        if item.length < 4 or item.dead.depth < 3 or not edits.swap_fits_grid(item, "chain"):
             continue
         pair = edits.rewired(item, Stream("example"))
         spared, broken = (

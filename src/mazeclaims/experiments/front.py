@@ -19,7 +19,7 @@ from mazeclaims.stats import Estimate
 FITTING_MAZES = 600
 
 
-def _probes(subject: Subject, inside: Dissectable) -> list[Ridge]:
+def distance_probes(subject: Subject, inside: Dissectable) -> list[Ridge]:
     """For each layer, a linear reading of every cell's distance from the target."""
     mazes, size = replace(subject.mazes, split="train", seed=0), subject.mazes.size
     rng = mazes.stream("front")
@@ -36,7 +36,7 @@ def fronts(subject: Subject, inside: Dissectable) -> list[Estimate]:
     It must put that cell nearer than the dead branch's. The forks are the two-target test's, so no
     cue that ignores the target, such as a cell's degree, can help.
     """
-    size, probes = subject.mazes.size, _probes(subject, inside)
+    size, probes = subject.mazes.size, distance_probes(subject, inside)
     number = {cell: place for place, cell in enumerate(cells(size))}
     rates: list[list[Estimate]] = [[] for _ in probes]
     for length in LENGTHS:

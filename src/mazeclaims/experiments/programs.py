@@ -76,7 +76,7 @@ def savings(subject: Subject, program: Program, other_seed: Subject) -> dict[str
 
 
 @remembered
-def _versions(mazes: Mazes, count: int, lengths: Collection[int]) -> list[list[Junction]]:
+def rewired_versions(mazes: Mazes, count: int, lengths: Collection[int]) -> list[list[Junction]]:
     """For each of some forks, many mazes with the same path, chain and cells in each branch."""
     items = stimuli.first(
         mazes, count, lambda item: item.length in lengths and len(item.dead.cells) >= ROOMY
@@ -90,7 +90,7 @@ def traps(subject: Subject, program: Program, lengths: range) -> dict[str, Estim
 
     The model has no part in choosing them.
     """
-    versions = _versions(subject.mazes, subject.sample(TRAPS), lengths)
+    versions = rewired_versions(subject.mazes, subject.sample(TRAPS), lengths)
     liked = np.array([margins(program, each) for each in versions]).round(6)
     picks = {
         "trap": liked.argmin(axis=1),

@@ -50,12 +50,12 @@ def filler_reshuffled(junction: Junction, rng: Stream) -> Prompt:
 
 def turned(junction: Junction, index: int) -> Junction:
     """The whole prompt and its answer under one of the square's symmetries."""
-    return _renamed(junction, symmetry(junction.prompt.size, index))
+    return renamed(junction, symmetry(junction.prompt.size, index))
 
 
 def permuted(junction: Junction, rng: Stream) -> Junction:
     """The same graph under random labels, which no longer lie on a grid."""
-    return _renamed(junction, _random_labels(junction.prompt.size, rng))
+    return renamed(junction, _random_labels(junction.prompt.size, rng))
 
 
 def permuted_prompt(prompt: Prompt, rng: Stream) -> Prompt:
@@ -72,7 +72,8 @@ def _renamed_prompt(old: Prompt, labels: dict[Cell, Cell]) -> Prompt:
     return Prompt(old.size, edges, to(old.origin), to(old.target), tuple(map(to, old.path)))
 
 
-def _renamed(junction: Junction, labels: dict[Cell, Cell]) -> Junction:
+def renamed(junction: Junction, labels: dict[Cell, Cell]) -> Junction:
+    """The same graph, with each cell under its new label."""
     to, prompt = labels.__getitem__, _renamed_prompt(junction.prompt, labels)
     true, dead = (
         replace(branch, first=to(branch.first), cells=tuple(map(to, branch.cells)))

@@ -57,9 +57,12 @@ def _panel(
 
     for place, point in enumerate(panel.points):
         reading = results[point.claim].readings[point.reading]
-        for number, seed in enumerate(reading.seeds):
-            if record := seed.values[point.key]:
-                at = place + 0.18 * (number - (len(reading.seeds) - 1) / 2)
+        records = [seed.values[point.key] for seed in reading.seeds]
+        if len(set(records)) == 1:  # as for a solver that has no seeds
+            records = records[:1]
+        for number, record in enumerate(records):
+            if record:
+                at = place + 0.18 * (number - (len(records) - 1) / 2)
                 plot([at, at], [record.low, record.high], "-", color=OURS, linewidth=1)
                 plot([at], [record.value], "o", color=OURS, ms=3, label=who, zorder=3)
         printed = claims[point.claim].figure(point.key) if point.source else None
@@ -73,8 +76,10 @@ def _panel(
             plot([place], [printed], "D", **hollow, ms=6, label="the source")
         control = reading.controls.get(chart.control)
         if control and (record := control.values[point.key]):
-            marker = "_" if panel.along else "|"
-            plot([place], [record.value], marker, color=CONTROL, ms=13, label=chart.control_label)
+            marker, on_top = "_" if panel.along else "|", {"ms": 15, "mew": 1.4, "zorder": 4}
+            plot(
+                [place], [record.value], marker, color=CONTROL, **on_top, label=chart.control_label
+            )
 
     steps, values = (axes.xaxis, axes.yaxis) if panel.along else (axes.yaxis, axes.xaxis)
     steps.set_ticks(range(len(panel.points)), [point.label for point in panel.points])

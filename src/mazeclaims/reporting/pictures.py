@@ -13,13 +13,14 @@ from mazeclaims.experiments.example import example
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.lattice import Cell, Edge, cells, undirected
 from mazeclaims.mazes.maze import Prompt
+from mazeclaims.mazes.search import adjacency, distances
 from mazeclaims.mazes.tokens import encode, to_text
-from mazeclaims.reporting.style import LIGHT, OURS, SOURCE, WIDTH, rendered
+from mazeclaims.reporting.style import CHAIN, LIGHT, OURS, SOURCE, WIDTH, rendered
 from mazeclaims.solvers.answer import Answer
 from mazeclaims.storage import write_atomically
 
 
-def _line(axes: Axes, line: Sequence[Cell], **style: object) -> None:
+def draw_line(axes: Axes, line: Sequence[Cell], **style: object) -> None:
     axes.plot([col for _, col in line], [row for row, _ in line], **style)  # type: ignore[arg-type]
 
 
@@ -30,20 +31,22 @@ def _badge(
     axes.text(at[1], at[0], text, color="white", fontsize=7, ha="center", va="center", bbox=box)
 
 
-def draw_graph(axes: Axes, prompt: Prompt, before: Prompt | None = None) -> None:
+def draw_graph(
+    axes: Axes, prompt: Prompt, before: Prompt | None = None, width: float = 1.3
+) -> None:
     """Each listed passage is a line. Those that ``before`` lacks or has in addition stand out."""
     listed, earlier = ({undirected(e) for e in p.edges if e} for p in (prompt, before or prompt))
     for edge in sorted(earlier - listed):
-        _line(axes, edge, color="0.7", linewidth=1, linestyle=":")
+        draw_line(axes, edge, color="0.7", linewidth=1, linestyle=":")
     for edge in sorted(listed):
-        _line(
+        draw_line(
             axes,
             edge,
             color="0.3" if edge in earlier else SOURCE,
-            linewidth=1.3 if edge in earlier else 2.6,
+            linewidth=width if edge in earlier else 2 * width,
         )
-    _line(axes, cells(prompt.size), color="0.3", linestyle="", marker="o", markersize=2.5)
-    _line(axes, prompt.path, color=LIGHT, linewidth=6, zorder=0, solid_capstyle="round")
+    draw_line(axes, cells(prompt.size), color="0.3", linestyle="", marker="o", markersize=2.5)
+    draw_line(axes, prompt.path, color=LIGHT, linewidth=6, zorder=0, solid_capstyle="round")
     _badge(axes, prompt.origin, "S", OURS)
     _badge(axes, prompt.target, "E", SOURCE)
     axes.set(xlim=(-0.4, prompt.size - 0.6), ylim=(prompt.size - 0.6, -0.4), aspect="equal")
@@ -69,6 +72,15 @@ def plot_answers(answers: Sequence[tuple[Answer, Mapping[Edge, float]]], path: P
     write_atomically(path, rendered(draw, path.suffix[1:].lower()))
 
 
+def mark_chain(axes: Axes, prompt: Prompt) -> None:
+    """A band under the route from the path's end to the target, if the list has one."""
+    graph = adjacency(prompt.edges)
+    away, chain = distances(graph, prompt.target), [prompt.path[-1]]
+    while away.get(chain[-1]):
+        chain.append(min(graph[chain[-1]], key=away.__getitem__))
+    draw_line(axes, chain, color=CHAIN, linewidth=5, zorder=0, solid_capstyle="round")
+
+
 def label_fork(axes: Axes, item: Junction) -> None:
     for cell, letter in {item.cell: "J", item.true.first: "a", item.dead.first: "b"}.items():
         _badge(axes, cell, letter, "0.15")
@@ -78,6 +90,7 @@ def task() -> Figure:
     item, figure = example()[0], Figure(figsize=(WIDTH, 2.0))
     left, right = figure.subplots(1, 2, width_ratios=[1, 2.3])
     draw_graph(left, item.prompt)
+    mark_chain(left, item.prompt)
     label_fork(left, item)
     text = to_text(encode(item.prompt)).replace(" <--> ", "\xa0<-->\xa0").replace(" ;", "\xa0;")
     lines = textwrap.fill(text, 66, break_on_hyphens=False)

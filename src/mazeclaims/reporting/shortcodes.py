@@ -4,7 +4,6 @@ A value is named ID (a claim's first value), ID/KEY, or ID/READING/KEY.
 """
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +14,7 @@ from mazeclaims.audit.ledger import RECORD
 from mazeclaims.audit.results import Discrimination, Record, Result, Verdict
 from mazeclaims.audit.verdicts import changed_by_pooling
 from mazeclaims.errors import InputError
-from mazeclaims.reporting import text
+from mazeclaims.reporting import evidence, text
 from mazeclaims.reporting.prose import check_prose
 from mazeclaims.reporting.text import Row
 from mazeclaims.storage import read_text
@@ -24,6 +23,7 @@ SHORTCODE = re.compile(
     r"\{\{<\s*(claim|source|control|seeds|interval|verdict|replicates|evidence|given)\s+(.*?)\s*>\}\}",
     re.S,
 )
+LEDGER_SECTION = "sec-ledger"
 VERBS: dict[str, tuple[str, str]] = {  # of one claim, and of several
     Verdict.REPLICATED: ("replicates", "replicate"),
     Verdict.SAME_DIRECTION: ("goes in the same direction", "go in the same direction"),
@@ -41,12 +41,6 @@ VERBS: dict[str, tuple[str, str]] = {  # of one claim, and of several
 
 def _anchor(row: Row) -> str:
     return re.sub(r"[^a-z0-9]+", "-", f"row {row.claim.id} {row.reading_name} {row.key}")
-
-
-def _tip(row: Row) -> str:
-    sample = f", n = {row.n}" if row.n else ""
-    seeds = f"; by seed {row.by_seed}" if row.by_seed else ""
-    return f"{row.claim.id}: ours {row.ours}{sample}{seeds}; {text.verdict(row.reading)}"
 
 
 def _given(row: Row, expected: str) -> str:
@@ -93,10 +87,10 @@ def printed(kind: str, row: Row, argument: str = "") -> str:
 
 
 def _appendix_row(row: Row, *, first: bool) -> dict[str, Any]:
-    named = row.key if row.reading_name == "main" else f"{row.reading_name}: {row.key}"
     return {
         "anchor": _anchor(row),
-        "cells": [named.replace("_", " "), *row.cells()],
+        "cells": [row.name, *row.cells()],
+        "tip": evidence.of_value(row),
         "verdicts": text.verdicts(row.reading) if first else "",
     }
 
@@ -120,29 +114,46 @@ class Citations:
             f"and `{RECORD}` adds new ones"
         )
 
-    def tallies(self) -> dict[str, str]:
-        """How many of the source's claims have each verdict: the number, and with its verb.
+    def _counted(self) -> dict[str, list[str]]:
+        """The claims behind each tally.
 
-        Claims about behaviour count apart from those about the design, which we chose.
+        The source's claims about behaviour count apart from those about the design, which we chose.
         """
-        theirs = {name: r for name, r in self.results.items() if not self.claims[name].ours}
-        design = [r for name, r in theirs.items() if self.claims[name].is_design]
-        behaviour = [r for name, r in theirs.items() if not self.claims[name].is_design]
-        texts = {
-            "tally all": len(theirs),
-            "tally behaviour": len(behaviour),
-            "tally design": len(design),
-            "tally with ours": len(self.results),
-            "tally changed by pooling": sum(map(changed_by_pooling, self.results.values())),
+        theirs = [name for name in self.results if not self.claims[name].ours]
+        design = [name for name in theirs if self.claims[name].is_design]
+        behaviour = [name for name in theirs if name not in design]
+        counted = {
+            "all": theirs,
+            "behaviour": behaviour,
+            "design": design,
+            "with ours": list(self.results),
+            "changed by pooling": [n for n, r in self.results.items() if changed_by_pooling(r)],
         }
-        for kind, results in (("", behaviour), ("design ", design)):
-            counts = Counter(v for r in results for v in (r.verdict, r.discrimination))
-            texts |= {f"tally {kind}{word}": counts[word] for word in (*Verdict, *Discrimination)}
-        printed = {name: str(count) for name, count in texts.items()}
+        words = {name: (r.verdict, r.discrimination) for name, r in self.results.items()}
+        for kind, names in (("", behaviour), ("design ", design)):
+            for word in (*Verdict, *Discrimination):
+                counted[f"{kind}{word}"] = [name for name in names if word in words[name]]
+        return counted
+
+    def tallies(self) -> dict[str, str]:
+        """How many of the source's claims have each verdict: the number, and with its verb."""
+        counted = self._counted()
+        printed = {f"tally {what}": str(len(names)) for what, names in counted.items()}
         for verdict, (one, several) in VERBS.items():
-            count = texts[f"tally {verdict}"]
+            count = len(counted[verdict])
             printed[f"tallied {verdict}"] = f"{count} {one if count == 1 else several}"
         return printed
+
+    def _linked_tallies(self) -> dict[str, dict[str, str]]:
+        counted = self._counted()
+        return {
+            shortcode: {
+                "text": content,
+                "anchor": LEDGER_SECTION,
+                "tip": evidence.of_tally(counted[shortcode.split(maxsplit=1)[1]]),
+            }
+            for shortcode, content in self.tallies().items()
+        }
 
     def _appendix(self, name: str, rows: list[Row]) -> dict[str, Any]:
         order = list(self.results[name].readings)
@@ -161,7 +172,7 @@ class Citations:
     def resolve(self, paper: Path) -> dict[str, Any]:
         """Every shortcode in the paper, and an appendix of each claim's first and cited values."""
         shown = {name: [self.find(name)] for name in self.results}
-        texts = {shortcode: {"text": content} for shortcode, content in self.tallies().items()}
+        texts = self._linked_tallies()
         for path in sorted(paper.glob("*.qmd")):
             try:
                 check_prose(markdown := read_text(path))
@@ -171,8 +182,10 @@ class Citations:
                     if row not in shown[row.claim.id]:
                         shown[row.claim.id].append(row)
                     content = printed(kind, row, " ".join(rest))
-                    link = {"anchor": _anchor(row), "tip": _tip(row)} if content else {}
-                    texts[" ".join([kind, name, *rest])] = {"text": content, **link}
+                    link = {"anchor": _anchor(row), "tip": evidence.of_value(row)}
+                    texts[" ".join([kind, name, *rest])] = {"text": content} | (
+                        link if content else {}
+                    )
             except InputError as error:
                 raise InputError(f"{path.name}: {error}") from None
         return {"texts": texts, "appendix": [self._appendix(*pair) for pair in shown.items()]}

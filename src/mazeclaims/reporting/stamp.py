@@ -12,11 +12,12 @@ from mazeclaims.storage import digest, read_text, sha256, write_atomically
 
 FOLDER = Path("paper", "figures")
 SHOWING_CODE = "mazeclaims.reporting.drawing.draw_all", "mazeclaims.reporting.shortcodes.Citations"
+DRAWN = "svg", "html", "json"
 STAMP = "drawn-from.sha256"
 
 
 def _current(root: Path, claims: Mapping[str, Claim], results: Mapping[str, Result]) -> str:
-    files = sorted(path for kind in ("svg", "html") for path in (root / FOLDER).glob(f"*.{kind}"))
+    files = sorted(path for kind in DRAWN for path in (root / FOLDER).glob(f"*.{kind}"))
     readings = {name: to_table(result.readings) for name, result in results.items()}
     shown = [
         [to_table(claim.figures), claim.quoted, claim.about, claim.primary and claim.statement]

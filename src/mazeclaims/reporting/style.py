@@ -10,6 +10,15 @@ from matplotlib.figure import Figure
 
 # Okabe and Ito's colours. Shapes differ too, for print.
 OURS, SOURCE, CONTROL, LIGHT = "#0072B2", "#D55E00", "#000000", "#56B4E9"
+CHAIN = "#F0E442"
+SERIES = (
+    (OURS, "o"),
+    (SOURCE, "s"),
+    ("#009E73", "^"),
+    ("#CC79A7", "v"),
+    ("#E69F00", "D"),
+    (CONTROL, "x"),
+)
 WIDTH = 6.3  # inches: the paper's text
 _SETTINGS: dict[Any, Any] = {
     "font.size": 8.5,
@@ -17,6 +26,7 @@ _SETTINGS: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "figure.constrained_layout.use": True,
+    "legend.columnspacing": 1.2,
     "svg.hashsalt": "mazeclaims",  # the same values give the same file
 }
 

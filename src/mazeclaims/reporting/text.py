@@ -87,6 +87,11 @@ class Row:
         return cls(claim, next(iter(result.readings)), result.primary, result.primary.first_key)
 
     @property
+    def name(self) -> str:
+        named = self.key if self.reading_name == "main" else f"{self.reading_name}: {self.key}"
+        return named.replace("_", " ")
+
+    @property
     def unit(self) -> str:
         return self.reading.values[self.key].unit
 

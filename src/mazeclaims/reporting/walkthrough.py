@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from mazeclaims.audit.results import Result
 from mazeclaims.experiments.example import example
-from mazeclaims.reporting.pictures import draw_graph, label_fork
+from mazeclaims.reporting.pictures import draw_graph, label_fork, mark_chain
 from mazeclaims.reporting.style import WIDTH, as_image, rendered
 
 CLAIM = "example.junction"
@@ -37,6 +37,7 @@ def _draw(edits: list[str], figure: Figure, rows: int) -> Figure:
     for number, edit in enumerate(edits, start=1):
         axes = figure.add_subplot(rows, len(edits) // rows, number)
         draw_graph(axes, shown[edit], item.prompt)
+        mark_chain(axes, shown[edit])
         label_fork(axes, item)
     return figure
 

@@ -25,7 +25,7 @@ ROUNDS = 4  # of guessing
 
 
 @cache
-def _grid(size: int) -> tuple[Floats, Floats]:
+def usual_walls(size: int) -> tuple[Floats, Floats]:
     """Which two cells each wall lies between, (wall, cell); and the log odds that it is open."""
     ends = np.eye(size**2)[[[number(cell, size) for cell in edge] for edge in lattice_edges(size)]]
     training = open_edges(draw_trees("prim", size, 5000, "train", Stream("usual walls")))
@@ -42,7 +42,7 @@ class Shortcut(Program):
     bulk: float = 0.96  # the weight of a branch's seeming size
 
     def scores(self, board: Board) -> Floats:
-        counts, (sides, usual) = board.listed.sum(axis=2), _grid(board.size)
+        counts, (sides, usual) = board.listed.sum(axis=2), usual_walls(board.size)
         dead_ends = counts <= 1
 
         belief = np.where(dead_ends @ sides.T == 2, -np.inf, self.habit * usual)

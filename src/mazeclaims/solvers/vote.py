@@ -51,6 +51,10 @@ class Vote(Uniform):
     edge_weights: Floats
     rule_weights: Floats
 
+    def weights(self, prompt: Prompt, move: Cell) -> Floats:
+        """What each listed edge adds to the move."""
+        return self.edge_weights[_features(prompt, move)]
+
     def costs(self, prompt: Prompt, graph: Graph, options: list[Cell]) -> list[float]:
         edges = [self.edge_weights[sorted(_features(prompt, move))].sum() for move in options]
         return list(-(edges + _favoured(prompt, graph, options) @ self.rule_weights))

@@ -1,0 +1,42 @@
+"""How long the paper's page takes from an edit to its next frame, beside an edit-free frame."""
+
+import os
+import shutil
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import sync_playwright
+
+PAPER = Path(__file__).resolve().parents[1] / "paper" / "_build" / "index.html"
+# A click on every cell and wall in turn, each on the first example.
+MILLISECONDS = """async (editing) => {
+  const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  const times = [];
+  for (const button of document.querySelectorAll(".model:first-child .board button")) {
+    playground.show(PLAYGROUND.examples[0].maze);
+    await frame();
+    const start = performance.now();
+    if (editing) button.click();
+    await frame();
+    times.push(performance.now() - start);
+  }
+  return times;
+}"""
+
+
+def main() -> None:
+    with sync_playwright() as playwright:
+        chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        page.goto(PAPER.as_uri())
+        page.locator(".playground").scroll_into_view_if_needed()
+        idle, edits = (page.evaluate(MILLISECONDS, editing) for editing in (False, True))
+    print(f"The page: {PAPER.stat().st_size / 1e6:.1f} MB")
+    print(
+        f"{len(edits)} edits, each answered by both models: median {median(edits):.0f} ms, "
+        f"slowest {max(edits):.0f} ms; the median is {median(edits) / median(idle):.1f} idle frames"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+// One model's picture of the maze, with a button over each cell and each wall.
+"use strict";
+
+const SQUARES = 2 * SIZE - 1; // cells and walls, along one side
+const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
+const PITCH = 20; // from one cell to the next, in the picture's units
+
+const pointOf = (cell) => [PITCH * columnOf(cell), PITCH * rowOf(cell)];
+const percent = (probability) => `${Math.round(100 * probability)}%`;
+
+function line(cells, kind) {
+  return `<polyline class="${kind}" points="${cells.map(pointOf).join(" ")}"/>`;
+}
+
+function cellShape(maze, cell, shade) {
+  const end = cell === maze.origin ? "S" : cell === maze.target ? "E" : "";
+  const label = nameOf(maze.labels[cell]).slice(1, -1);
+  const fill = `color-mix(in srgb, var(--signal) ${percent(shade)}, white)`;
+  return `<g class="cell ${end && "end"}" transform="translate(${pointOf(cell)})">
+    <circle r="5" style="fill: ${fill}"/><text>${label}</text>
+    ${end && `<g transform="translate(-5.5,-5.5)"><circle class="${end}" r="3"/><text class="letter">${end}</text></g>`}
+  </g>`;
+}
+
+function forkShapes({ cell, moves, predicted }) {
+  return moves.map(({ to, probability }) => {
+    const middle = pointOf(cell).map((at, axis) => (at + pointOf(to)[axis]) / 2);
+    return `<g class="move ${to === predicted ? "predicted" : ""}" transform="translate(${middle})">
+      <rect x="-5" y="-2.6" width="10" height="5.2" rx="1.2"/><text>${percent(probability)}</text></g>`;
+  });
+}
+
+class Board {
+  /** `onPick` is called with one cell, or with the two cells beside a wall. */
+  constructor(element, onPick) {
+    const side = PITCH * SIZE;
+    element.innerHTML = `<svg viewBox="${-PITCH / 2} ${-PITCH / 2} ${side} ${side}" aria-hidden="true"></svg><div></div>`;
+    [this.picture, this.grid] = element.children;
+    this.buttons = [];
+    for (let row = 0; row < SQUARES; row++) {
+      for (let column = 0; column < SQUARES; column++) {
+        if (row % 2 && column % 2) continue; // where four walls meet
+        const beside = [Math.floor, Math.ceil].map((round) => SIZE * round(row / 2) + round(column / 2));
+        this.addButton(row, column, [...new Set(beside)], onPick);
+      }
+    }
+    this.buttons[0].element.tabIndex = 0;
+  }
+
+  /** A board is one stop for the Tab key, and the arrow keys move inside it. */
+  addButton(row, column, cells, onPick) {
+    const element = Object.assign(document.createElement("button"), { type: "button", tabIndex: -1 });
+    element.style.gridArea = `${row + 1} / ${column + 1}`;
+    element.dataset.cells = cells.join(" ");
+    element.addEventListener("click", () => onPick(cells));
+    element.addEventListener("focus", () => {
+      for (const other of this.buttons) other.element.tabIndex = other.element === element ? 0 : -1;
+    });
+    element.addEventListener("keydown", (event) => {
+      if (!ARROWS[event.key]) return;
+      event.preventDefault();
+      const [down, right] = ARROWS[event.key];
+      const at = (n) => this.buttons.find((b) => b.row === row + n * down && b.column === column + n * right);
+      (at(1) ?? at(2))?.element.focus();
+    });
+    this.grid.append(element);
+    this.buttons.push({ row, column, cells, element });
+  }
+
+  /** `shades` runs from 0 to 1, for each cell. */
+  draw(maze, answer, shades) {
+    this.picture.innerHTML = [
+      line(answer.path, "path"),
+      ...maze.entries.map(({ ends }) => line(ends, adjacent(...ends) ? "passage" : "passage odd")),
+      ...CELLS.map((cell) => cellShape(maze, cell, shades[cell])),
+      ...answer.forks.flatMap(forkShapes),
+    ].join("");
+    for (const { cells, element } of this.buttons) {
+      const names = cells.map((cell) => nameOf(maze.labels[cell])).join(" to ");
+      const end = { [maze.origin]: ", the origin", [maze.target]: ", the target" }[cells[0]] ?? "";
+      element.ariaLabel = cells.length === 1 ? `Cell ${names}${end}` : `Passage from ${names}`;
+      if (cells.length === 2) element.ariaPressed = maze.entries.some((entry) => joins(entry, ...cells));
+    }
+  }
+}

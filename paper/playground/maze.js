@@ -1,0 +1,102 @@
+// A maze and the reader's edits of it. No edit changes the maze that it is given.
+//
+// A cell is a number, row by row, and stays where it is drawn. `labels[cell]` is the cell whose
+// name it bears in the prompt. An entry keeps its slot in the list whatever is opened or closed, so
+// that no edit moves the question to positions that training never used.
+"use strict";
+
+const SIZE = PLAYGROUND.size;
+const CELLS = [...Array(SIZE * SIZE).keys()];
+const SLOTS = CELLS.length - 1;
+
+const rowOf = (cell) => Math.floor(cell / SIZE);
+const columnOf = (cell) => cell % SIZE;
+const nameOf = (cell) => `(${rowOf(cell)},${columnOf(cell)})`;
+const adjacent = (u, v) => Math.abs(rowOf(u) - rowOf(v)) + Math.abs(columnOf(u) - columnOf(v)) === 1;
+const joins = (entry, u, v) => entry.ends.includes(u) && entry.ends.includes(v);
+const isShuffled = (maze) => maze.labels.some((label, cell) => label !== cell);
+
+function neighbours(maze, cell) {
+  const others = maze.entries.flatMap(({ ends: [u, v] }) => (u === cell ? [v] : v === cell ? [u] : []));
+  return [...new Set(others)];
+}
+
+function legalMoves(maze, path) {
+  return neighbours(maze, path.at(-1)).filter((cell) => !path.includes(cell));
+}
+
+/** Hops along the entries, for each cell that can be reached. */
+function hopsFrom(maze, start) {
+  const hops = new Map([[start, 0]]);
+  for (const [cell, away] of hops) {
+    for (const next of neighbours(maze, cell)) if (!hops.has(next)) hops.set(next, away + 1);
+  }
+  return hops;
+}
+
+/** Empty if the target is cut off. */
+function shortestPath(maze) {
+  const hops = hopsFrom(maze, maze.target);
+  if (!hops.has(maze.origin)) return [];
+  const path = [maze.origin];
+  while (path.at(-1) !== maze.target) {
+    path.push(neighbours(maze, path.at(-1)).find((cell) => hops.get(cell) < hops.get(path.at(-1))));
+  }
+  return path;
+}
+
+function withWallToggled(maze, u, v) {
+  const others = maze.entries.filter((entry) => !joins(entry, u, v));
+  if (others.length < maze.entries.length) return { ...maze, entries: others };
+  const slots = [...Array(SLOTS).keys()];
+  const load = slots.map((slot) => others.filter((entry) => entry.slot === slot).length);
+  const opened = { ends: [u, v], slot: load.indexOf(Math.min(...load)) };
+  return { ...maze, entries: [...others, opened].sort((a, b) => a.slot - b.slot) };
+}
+
+/** `end` is "origin" or "target". Put on the other end, it changes places with it. */
+function withEndMoved(maze, end, cell) {
+  const other = end === "origin" ? "target" : "origin";
+  return { ...maze, [end]: cell, [other]: maze[other] === cell ? maze[end] : maze[other] };
+}
+
+function withLabelsShuffled(maze) {
+  const drawn = CELLS.map((cell) => ({ cell, key: Math.random() })).sort((a, b) => a.key - b.key);
+  return { ...maze, labels: drawn.map(({ cell }) => cell) };
+}
+
+/** The source's edit, at the first fork that is at least two edges from the target. Null if none is. */
+function withChainRelabelled(maze) {
+  const path = shortestPath(maze);
+  const movesAt = (step) => legalMoves(maze, path.slice(0, step + 1));
+  const step = path.slice(0, -2).findIndex((_, n) => movesAt(n).length > 1);
+  if (step < 0) return null;
+  const a = path[step + 1];
+  const b = movesAt(step).find((cell) => cell !== a);
+  const swap = (cell) => (cell === a ? b : cell === b ? a : cell);
+  const chain = path.slice(step);
+  const onChain = (entry) => chain.slice(1).some((cell, n) => joins(entry, chain[n], cell));
+  const entries = maze.entries.map((entry) => (onChain(entry) ? { ...entry, ends: entry.ends.map(swap) } : entry));
+  return { ...maze, entries };
+}
+
+/** The ways in which the maze is unlike every training maze of both models. */
+function oddities(maze) {
+  const parts = new Set(CELLS.map((cell) => Math.min(...hopsFrom(maze, cell).keys()))).size;
+  const passages = CELLS.flatMap((cell) => neighbours(maze, cell).filter((other) => other >= cell)).length;
+  const hasRoute = shortestPath(maze).length > 0;
+  return [
+    !hasRoute && "the target is cut off",
+    hasRoute && parts > 1 && "some cells are cut off",
+    passages > CELLS.length - parts && "it has a loop",
+    passages < maze.entries.length && "a passage is listed twice",
+    maze.entries.some(({ ends }) => !adjacent(...ends)) && "it joins cells that are not neighbours",
+  ].filter(Boolean);
+}
+
+/** The maze as a solver gets it, in which every cell is where its label says. */
+function asLabelled(maze) {
+  const label = (cell) => maze.labels[cell];
+  const entries = maze.entries.map((entry) => ({ ...entry, ends: entry.ends.map(label) }));
+  return { entries, origin: label(maze.origin), target: label(maze.target), labels: CELLS };
+}
