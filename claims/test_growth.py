@@ -30,8 +30,8 @@ def test_every_model_of_the_sweep_beats_a_random_legal_mover(models):
 
 
 @claim("search.six-edges", Verdict.FAILS, Discrimination.NON_DISCRIMINATING)
-def test_the_deepest_model_is_nearly_always_right_six_edges_ahead(models):
-    curve = reach_curve(models["shuffled-8"])
+def test_the_searcher_is_nearly_always_right_six_edges_ahead(models):
+    curve = reach_curve(models["searcher"])
     return Finding({"length_6": curve["length_6"]} | curve, [curve["length_6"] > 95])
 
 

@@ -6,17 +6,18 @@ The readings on `permuted` show whether the same steps arise with none of the sw
 from mazeclaims import stats
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments import circuit, programs
+from mazeclaims.experiments.contrast import contrast
 from mazeclaims.experiments.depth import per_layer
 from mazeclaims.experiments.front import fronts
 from mazeclaims.experiments.gates import Precondition, chooses_well
 from mazeclaims.experiments.junction import junction
 from mazeclaims.experiments.lists import truncated
-from mazeclaims.experiments.pair import loose_phi
+from mazeclaims.experiments.pair import loose_phi, pair
 from mazeclaims.experiments.relabel import relabel
 from mazeclaims.experiments.stimuli import LONG, RARE, SWEEP
 from mazeclaims.solvers.search import Search
 
-LENGTHS = {"shuffled-8": 4, "permuted": 3}  # the longest that every seed mostly gets right
+LENGTHS = {"shuffled-8": 4, "searcher": 6, "permuted": 3}  # the longest that every seed mostly gets
 
 
 def circuits(models):
@@ -31,6 +32,14 @@ def sees_that_far(values):
 def only_this_cut_hurts(values, cut):
     direction = [values[cut] < 60, values["random"] - values[cut] > 20]
     return Finding(values, direction, sees_that_far(values))
+
+
+@claim("search.contrast", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING)
+def test_the_searcher_needs_routes_and_no_places(models):
+    values = contrast(models["searcher"])
+    return Finding(
+        values, [values["shuffled"] > 75, values["repaired"] < 60, values["relabelled"] < 25]
+    )
 
 
 @claim("search.binding", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
@@ -101,29 +110,31 @@ def test_the_model_fails_where_the_program_says(models):
 
 @claim("search.relabel", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING)
 def test_a_searching_model_flips_under_chain_relabelling(models):
-    subject = models["shuffled-8"].capped(RARE)
-    gate = chooses_well(subject, relabel(subject, "none"))
-    for reading, where in {"main": "chain", "both_legal": "onward"}.items():
-        accuracy = relabel(subject, where).accuracy()
-        yield reading, Finding({"accuracy": accuracy}, [accuracy < 25], gate)
+    for name in models.each():
+        subject = models[name].capped(RARE)
+        unswapped = relabel(subject, "none")
+        for reading, where in {name: "chain", f"{name}_both_legal": "onward"}.items():
+            accuracy = relabel(subject, where).accuracy()
+            values = {"accuracy": accuracy, "unswapped": unswapped.accuracy()}
+            yield reading, Finding(values, [accuracy < 25], chooses_well(subject, unswapped))
 
 
 @claim("search.pairs", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING)
 def test_a_searching_models_errors_are_uncorrelated_across_pairs(models):
     subject = models["shuffled-8"].capped(programs.HELD_OUT)
-    rho, errors = loose_phi(subject), stats.count(1 - junction(subject, programs.HELD_OUT).correct)
+    errors = stats.count(1 - junction(subject, programs.HELD_OUT).correct)
     gate = [Precondition("30 errors", lambda: errors.value >= 30)]
-    return Finding({"rho": rho, "errors": errors}, rho.within(0.1), gate)
+    for reading, rho in {"main": loose_phi(subject), "exact": pair(subject, "exact").phi()}.items():
+        yield reading, Finding({"rho": rho, "errors": errors}, rho.within(0.1), gate)
 
 
 @claim("search.truncation", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING, controls="positions")
 def test_a_searching_model_needs_the_whole_list(models):
-    subject = models["shuffled-8"].capped(SWEEP // 2)
-    whole = junction(subject, min_length=LONG)
-    for reading, gaps in {"main": "closed", "kept": "kept"}.items():
-        cut = {f"k{k}": truncated(subject, k, gaps).accuracy() for k in (4, 2)}
-        values = cut | {"full": whole.accuracy()}
-        yield (
-            reading,
-            Finding(values, [values["full"] - cut["k4"] > 10], chooses_well(subject, whole)),
-        )
+    for name in models.each():
+        subject = models[name].capped(SWEEP // 2)
+        whole = junction(subject, min_length=LONG)
+        for reading, gaps in {name: "closed", f"{name}_kept": "kept"}.items():
+            cut = {f"k{k}": truncated(subject, k, gaps).accuracy() for k in (4, 2)}
+            values = cut | {"full": whole.accuracy()}
+            direction = [values["full"] - cut["k4"] > 10]
+            yield reading, Finding(values, direction, chooses_well(subject, whole))

@@ -3,6 +3,7 @@
 from mazeclaims import stats
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments import counts, programs
+from mazeclaims.experiments.contrast import contrast
 from mazeclaims.experiments.gates import Precondition
 from mazeclaims.solvers.shortcut import Shortcut
 
@@ -11,6 +12,14 @@ ANY_LENGTH = range(3, 25)
 
 def sees_far(values):
     return [Precondition("over 70% right before the edit", lambda: values["intact"] > 70)]
+
+
+@claim("shortcut.contrast", Verdict.HOLDS, Discrimination.UNDETERMINED)
+def test_two_layers_need_places_and_no_routes(models):
+    values = contrast(models["depth-2"])
+    return Finding(
+        values, [values["shuffled"] < 60, values["repaired"] > 75, values["relabelled"] < 25]
+    )
 
 
 @claim("shortcut.counts", Verdict.HOLDS, Discrimination.UNDETERMINED)

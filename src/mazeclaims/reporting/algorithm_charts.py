@@ -4,7 +4,7 @@ from mazeclaims.reporting.charts import Chart, Panel, Point
 from mazeclaims.reporting.panels import ACCURACY, CHANCE, in_rows, in_steps, numbered
 
 _DEPTHS = numbered("layers_", 2, 3, 4, 6, 8)
-_SEARCHERS = {"shuffled-8": "eight layers", "permuted": "six layers, no aids"}
+_SEARCHERS = {"searcher": "the searcher", "shuffled-8": "shuffled-8", "permuted": "no aids"}
 _CUTS = {  # each row's claim and value
     "nothing cut": ("search.binding", "intact"),
     "chain entries not bound": ("search.binding", "chain"),
@@ -79,7 +79,7 @@ ALGORITHM_CHARTS = {
         "hops from the target",
         [
             in_steps(title, "after layer", "search.front", model, numbered("layer_", *range(n)))
-            for (model, title), n in zip(_SEARCHERS.items(), (8, 6), strict=True)
+            for (model, title), n in zip(_SEARCHERS.items(), (8, 8, 6), strict=True)
         ],
     ),
     "counts": Chart(

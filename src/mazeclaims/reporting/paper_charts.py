@@ -34,9 +34,9 @@ DOT_CHARTS = {name: CHARTS[name] for name in _FROM_GALLERY.split()} | {
             Panel(
                 "the searcher",
                 [
-                    Point("no swap", "search.relabel", "main", "unswapped"),
-                    Point("swap in the chain", "search.relabel", "main", "accuracy"),
-                    Point("both moves legal", "search.relabel", "both_legal", "accuracy"),
+                    Point("no swap", "search.relabel", "searcher", "unswapped"),
+                    Point("swap in the chain", "search.relabel", "searcher", "accuracy"),
+                    Point("both moves legal", "search.relabel", "searcher_both_legal", "accuracy"),
                 ],
             ),
         ],
@@ -49,8 +49,9 @@ DOT_CHARTS = {name: CHARTS[name] for name in _FROM_GALLERY.split()} | {
                 "",
                 [
                     Point("prim, loose pairs", "pair.correlation", "loose", "rho"),
-                    Point("eight layers that search, loose pairs", "search.pairs", "main", "rho"),
+                    Point("shuffled-8, loose pairs", "search.pairs", "main", "rho"),
                     Point("prim, exact pairs", "pair.correlation", "exact", "rho"),
+                    Point("shuffled-8, exact pairs", "search.pairs", "exact", "rho"),
                 ],
             )
         ],
