@@ -31,8 +31,9 @@ def test_every_model_of_the_sweep_beats_a_random_legal_mover(models):
 
 @claim("search.six-edges", Verdict.FAILS, Discrimination.NON_DISCRIMINATING)
 def test_the_searcher_is_nearly_always_right_six_edges_ahead(models):
-    curve = reach_curve(models["searcher"])
-    return Finding({"length_6": curve["length_6"]} | curve, [curve["length_6"] > 95])
+    for name in models.each():
+        curve = reach_curve(models[name])
+        yield name, Finding({"length_6": curve["length_6"]} | curve, [curve["length_6"] > 95])
 
 
 @claim("search.depth", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
@@ -66,7 +67,7 @@ def test_shallow_models_fill_their_reach_and_gain_nothing_beyond(models):
         yield name, Finding(values, [within > 85, beyond < 60])
 
 
-@claim("search.training-limit", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim("search.training-limit", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
 def test_deep_models_were_still_gaining_when_training_ended(models):
     for name in models.each():
         quarters = by_quarter(models.reach_in_training(name))

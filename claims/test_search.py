@@ -60,7 +60,7 @@ def test_the_search_spreads_from_the_target(models):
         yield f"{name}_fork", Finding({"loss": loss}, [loss < 15], sees_that_far(values))
 
 
-@claim("search.order", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim("search.order", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
 def test_the_chain_is_needed_from_the_target_backwards(models):
     for name, each in circuits(models):
         values = circuit.schedule(each)
@@ -69,7 +69,7 @@ def test_the_chain_is_needed_from_the_target_backwards(models):
         yield name, Finding({"lead": lead} | values, direction, sees_that_far(values))
 
 
-@claim("search.readout", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim("search.readout", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
 def test_the_last_layer_carries_the_result_to_the_fork(models):
     for name, each in circuits(models):
         yield name, only_this_cut_hurts(circuit.readout(each), "last")
@@ -89,7 +89,7 @@ def program_for(subject):
     return Search(hops=max(subject.layers - 2, 0))
 
 
-@claim("search.program", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim("search.program", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
 def test_the_program_saves_half_the_log_loss(models):
     for name in models.each():
         subject = models[name]
@@ -108,7 +108,7 @@ def test_the_model_fails_where_the_program_says(models):
         yield name, Finding(errors, [errors["excess"] > 0])
 
 
-@claim("search.relabel", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING)
+@claim("search.relabel", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING)
 def test_a_searching_model_flips_under_chain_relabelling(models):
     for name in models.each():
         subject = models[name].capped(RARE)
@@ -119,7 +119,7 @@ def test_a_searching_model_flips_under_chain_relabelling(models):
             yield reading, Finding(values, [accuracy < 25], chooses_well(subject, unswapped))
 
 
-@claim("search.pairs", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING)
+@claim("search.pairs", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING)
 def test_a_searching_models_errors_are_uncorrelated_across_pairs(models):
     subject = models["shuffled-8"].capped(programs.HELD_OUT)
     errors = stats.count(1 - junction(subject, programs.HELD_OUT).correct)
@@ -128,7 +128,12 @@ def test_a_searching_models_errors_are_uncorrelated_across_pairs(models):
         yield reading, Finding({"rho": rho, "errors": errors}, rho.within(0.1), gate)
 
 
-@claim("search.truncation", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING, controls="positions")
+@claim(
+    "search.truncation",
+    Verdict.INCONCLUSIVE,
+    Discrimination.NON_DISCRIMINATING,
+    controls="positions",
+)
 def test_a_searching_model_needs_the_whole_list(models):
     for name in models.each():
         subject = models[name].capped(SWEEP // 2)

@@ -69,7 +69,7 @@ def test_the_program_saves_half_the_log_loss(models):
         yield f"{name}_lead", Finding({"lead": lead}, [lead > 0])
 
 
-@claim("shortcut.traps", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim("shortcut.traps", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
 def test_the_model_fails_where_the_program_says(models):
     for name in models.each():
         errors = programs.traps(models[name], Shortcut(), ANY_LENGTH)

@@ -69,7 +69,7 @@ LINE_CHARTS = {
             ACCURACY,
             [
                 *(Line(f"{n} layers", "search.depth", f"layers_{n}", _LENGTHS) for n in _DEPTHS),
-                Line("the searcher", "search.six-edges", "main", _LENGTHS),
+                Line("the searcher", "search.six-edges", "searcher", _LENGTHS),
             ],
         ),
         Plot(

@@ -84,7 +84,7 @@ def playground() -> dict[str, Any]:
         "program": "shortcut",
         "numbers": asdict(shortcut.Shortcut()) | {"rounds": shortcut.ROUNDS} | walls,
     }
-    without = _model("searcher", shuffled=True) | {
+    without = _model("searcher-early", shuffled=True) | {
         "title": "Without geometry: the searcher",
         "program": "search",
         "numbers": asdict(search.Search()) | {"sight": search.SIGHT},
