@@ -19,9 +19,9 @@ from mazeclaims.reporting.style import CONTROL, LIGHT, OURS, WIDTH
 
 TITLES = {
     "intact": "A maze",
-    "shuffled": "Labels shuffled:\nroutes but no places",
-    "repaired": "Cells paired at random:\nplaces but no routes",
-    "relabelled": "The source's test:\na and b swapped in the chain",
+    "shuffled": "Labels shuffled:\nroutes, no places",
+    "repaired": "Paired at random:\nplaces, no routes",
+    "relabelled": "Chain relabelled:\nthe source's test",
 }
 
 
@@ -69,7 +69,7 @@ def argument(results: Mapping[str, Result]) -> Figure:
     for edit, above, below in zip(TITLES, mazes, bars, strict=True):
         _maze(above, edit)
         records = {
-            "shortcut": shortcut.values[edit].mean,
+            "two layers": shortcut.values[edit].mean,
             "searcher": search.values[edit].mean,
             "exact BFS": shortcut.controls["bfs"].values[edit],
         }

@@ -92,6 +92,10 @@ def _panel(
         (axes.axhspan if panel.along else axes.axvspan)(*chart.band, color="0.85", zorder=0)
 
 
+def _rows(panel: Panel) -> list[str]:
+    return [point.label for point in panel.points]
+
+
 def _draw(
     chart: Chart, claims: Mapping[str, Claim], results: Mapping[str, Result], who: str
 ) -> Figure:
@@ -102,6 +106,8 @@ def _draw(
     legend: dict[str, Any] = {}
     for axes, panel in zip(grid[0], chart.panels, strict=True):
         _panel(axes, chart, panel, claims, results, who)
+        if not upright and axes is not grid[0][0] and _rows(panel) == _rows(chart.panels[0]):
+            axes.tick_params(labelleft=False)
         handles, labels = axes.get_legend_handles_labels()
         legend |= dict(zip(labels, handles, strict=True))
     (figure.supylabel if upright else figure.supxlabel)(chart.axis, fontsize="medium")

@@ -49,9 +49,9 @@ DOT_CHARTS = {name: CHARTS[name] for name in _FROM_GALLERY.split()} | {
                 "",
                 [
                     Point("prim, loose pairs", "pair.correlation", "loose", "rho"),
-                    Point("shuffled-8, loose pairs", "search.pairs", "main", "rho"),
+                    Point("eight layers, loose pairs", "search.pairs", "main", "rho"),
                     Point("prim, exact pairs", "pair.correlation", "exact", "rho"),
-                    Point("shuffled-8, exact pairs", "search.pairs", "exact", "rho"),
+                    Point("eight layers, exact pairs", "search.pairs", "exact", "rho"),
                 ],
             )
         ],
