@@ -60,7 +60,7 @@ local function appendix()
   local body = { attr = pandoc.Attr(), body = rows, head = {}, row_head_columns = 0 }
   local all = pandoc.Table({ long = {} }, columns, pandoc.TableHead({ pandoc.Row(head) }), { body }, pandoc.TableFoot())
   local small = pandoc.RawBlock("typst", [[
-#set text(size: 7.5pt)
+#set text(size: 8pt)
 #set par(justify: false)
 #set table(inset: 3pt)
 #set table.cell(breakable: false)]])

@@ -14,7 +14,8 @@ HERE = Path(__file__).parent
 with sync_playwright() as playwright:
     chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
     browser = playwright.chromium.launch(executable_path=chromium)
-    page = browser.new_page(viewport={"width": 1400, "height": 1200}, device_scale_factor=2)
+    viewport = {"width": 1400, "height": 2400}  # so high that smooth scrolling crops nothing
+    page = browser.new_page(viewport=viewport, device_scale_factor=2, reduced_motion="reduce")
     page.goto((HERE.parent / "_build" / "index.html").resolve().as_uri())
     playground = page.locator(".playground")
     playground.screenshot(path=HERE / "still.png")

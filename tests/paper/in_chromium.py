@@ -30,7 +30,7 @@ def page(request, tmp_path_factory):
         yield page
         browser.close()
     assert not errors
-    assert [url for url in requests if not url.startswith("data:")] == [alone]
+    assert {url for url in requests if not url.startswith("data:")} == {alone}
 
 
 def test_no_link_is_dead_and_every_picture_loads(page):
@@ -63,12 +63,13 @@ def test_a_number_shows_its_evidence(page, where, gesture):
     number.blur()
     assert number.evaluate(tip) == "none"
     getattr(number, gesture)()
-    for part in ("usually picks", "], n = 2,000; ", "Seeds: 99", "bfs 100.0%", "-k junction.prim"):
+    for part in ("usually picks", "], n = 2,000; ", "Seeds: 99", "bfs: 100.0%", "-k junction.prim"):
         assert part in number.evaluate(tip)
 
 
 def test_every_number_has_evidence(page):
-    tips = page.eval_on_selector_all("a.claim", "all => all.map(a => a.dataset.tip)")
+    numbers = "a.claim, .walkthrough div:has(> meter)"
+    tips = page.eval_on_selector_all(numbers, "all => all.map(a => a.dataset.tip)")
     assert len(tips) > 200
     assert all("noxfile.py -s claims" in tip for tip in tips)
 

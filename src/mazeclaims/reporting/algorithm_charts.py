@@ -4,7 +4,11 @@ from mazeclaims.reporting.charts import Chart, Panel, Point
 from mazeclaims.reporting.panels import ACCURACY, CHANCE, in_rows, in_steps, numbered
 
 _DEPTHS = numbered("layers_", 2, 3, 4, 6, 8)
-_SEARCHERS = {"searcher": "the searcher", "shuffled-8": "eight layers", "permuted": "six layers, no aids"}
+_SEARCHERS = {
+    "searcher": "the searcher",
+    "shuffled-8": "eight layers",
+    "permuted": "six layers, no aids",
+}
 _CUTS = {  # each row's claim and value
     "nothing cut": ("search.binding", "intact"),
     "chain entries not bound": ("search.binding", "chain"),
@@ -17,7 +21,11 @@ _CUTS = {  # each row's claim and value
     "target hidden in the last layer": ("search.readout", "last"),
     "target hidden in another layer": ("search.readout", "random"),
 }
-_LISTS = {"intact": "the list as it is", "repaired": "paired at random", "recounted": "counts mixed too"}
+_LISTS = {
+    "intact": "the list as it is",
+    "repaired": "paired at random",
+    "recounted": "counts mixed too",
+}
 _EXPLAINED = {
     "search, eight layers": ("search", "shuffled-8"),
     "search, four layers": ("search", "shuffled-4"),

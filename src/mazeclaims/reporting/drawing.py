@@ -27,7 +27,7 @@ def draw_all(root: Path, claims: Mapping[str, Claim], results: Mapping[str, Resu
         "argument.svg": rendered(lambda: argument(results)),
         "task.svg": rendered(pictures.task),
         "edits.svg": rendered(lambda: walkthrough.static(results)),
-        "edits.html": walkthrough.interactive(results).encode(),
+        "edits.html": walkthrough.interactive(claims, results).encode(),
         "scorecard.svg": rendered(lambda: scorecard(claims, results)),
         "cross-probes.svg": rendered(lambda: weights.cross_probes(results)),
         "vote-weights.svg": rendered(weights.vote_weights),

@@ -1,8 +1,11 @@
 """What a number in the paper's page shows on hover or focus. Standard library only."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from string import digits
 
 from mazeclaims.audit.ledger import AUDIT
+from mazeclaims.audit.results import Record
 from mazeclaims.reporting import text
 from mazeclaims.reporting.text import Row
 
@@ -12,11 +15,22 @@ def _seeds(row: Row) -> str:
     return "one" if count == 1 else row.by_seed or f"{count}, all alike"
 
 
+def _by_family(runs: Mapping[str, Record | None], unit: str) -> Iterator[str]:
+    """Controls that differ only in their number of hops are given by the first and the last."""
+    for _, family in groupby(runs, key=lambda name: name.rstrip(digits)):
+        first, *others = family
+        name, value = first, text.number(runs[first], unit)
+        if others:
+            name += f" to {others[-1].split()[-1]}"
+            value += f" to {text.number(runs[others[-1]], unit)}"
+        yield f"{name}: {value}"
+
+
 def _controls(row: Row) -> str:
     """Where no other solver takes the model's place, the claim's own values are its controls."""
     runs = {name: run.values[row.key] for name, run in row.reading.controls.items()}
     if runs:
-        return ", ".join(f"{name} {text.number(record, row.unit)}" for name, record in runs.items())
+        return "; ".join(_by_family(runs, row.unit))
     others = [
         f"{key.replace('_', ' ')} {text.number(value.mean, value.unit)}"
         for key, value in row.reading.values.items()

@@ -1,14 +1,18 @@
 """The example junction under each edit: a panel to step through in HTML, and a static version."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from html import escape
 
 from matplotlib.figure import Figure
 
+from mazeclaims.audit.inventory import Claim
 from mazeclaims.audit.results import Result
 from mazeclaims.experiments.example import example
+from mazeclaims.reporting import evidence
 from mazeclaims.reporting.pictures import draw_graph, label_fork, mark_chain
 from mazeclaims.reporting.style import WIDTH, as_image, rendered
+from mazeclaims.reporting.text import Row
 
 CLAIM = "example.junction"
 EDITS = {
@@ -53,11 +57,20 @@ def static(results: Mapping[str, Result]) -> Figure:
     return figure
 
 
-def _step(results: Mapping[str, Result], edit: str) -> str:
+def _bar(row: Row, label: str, share: float) -> str:
+    tip = escape(evidence.of_value(row))
+    return (
+        f'<div tabindex="0" data-tip="{tip}">{label} '
+        f'<meter max="100" value="{share:.1f}"></meter> {share:.1f}%</div>'
+    )
+
+
+def _step(claim: Claim, results: Mapping[str, Result], edit: str) -> str:
     title, note = map(escape, EDITS[edit])
     picture = as_image(rendered(lambda: _draw([edit], Figure(figsize=(2, 2)), rows=1)), title)
+    row = Row.first(claim, results[CLAIM])
     bars = "".join(
-        f'<div>{who}, {letter} <meter max="100" value="{share:.1f}"></meter> {share:.1f}%</div>'
+        _bar(replace(row, key=f"{edit}_{letter}"), f"{who}, {letter}", share)
         for who, a, b in _probabilities(results, edit)
         for letter, share in (("a", a), ("b", b))
     )
@@ -69,7 +82,7 @@ def _step(results: Mapping[str, Result], edit: str) -> str:
     )
 
 
-def interactive(results: Mapping[str, Result]) -> str:
+def interactive(claims: Mapping[str, Claim], results: Mapping[str, Result]) -> str:
     """Radio buttons and paper.css do the stepping, so it needs no script."""
-    steps = "".join(_step(results, edit) for edit in EDITS)
+    steps = "".join(_step(claims[CLAIM], results, edit) for edit in EDITS)
     return f'<div class="walkthrough" role="radiogroup" aria-label="List edit">\n{steps}</div>\n'

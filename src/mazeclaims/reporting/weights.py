@@ -29,7 +29,7 @@ def cross_probes(results: Mapping[str, Result]) -> Figure:
 
     matrix = [[accuracy(read, fitted_on) for fitted_on in MODELS] for read in MODELS]
     axes = (figure := Figure(figsize=(WIDTH, 2.4))).subplots()
-    image = axes.imshow(matrix, cmap="Blues", vmin=45, vmax=90)
+    image = axes.imshow(matrix, cmap="Blues", vmin=45, vmax=100)
     for row, column in product(range(len(MODELS)), repeat=2):
         axes.text(column, row, f"{matrix[row][column]:.1f}", ha="center", va="center")
     axes.set_xticks(range(len(MODELS)), MODELS)
