@@ -79,3 +79,10 @@ def test_the_overview_of_solvers_whose_algorithm_is_known():
     assert lab.geometry(few(ManhattanGreedy(), 150)).loss.interval()[0] > 10
     blind = lab.reach_curve(few(BiggerSubtree()), shuffled=True)
     assert (blind.edges, {rate.value for rate in blind.accuracy.values()}) == (0, {50})
+
+
+def test_the_contrast_parts_a_search_from_a_rule_of_places():
+    search, places = (lab.contrast(few(each, 60)) for each in (mc.load("bfs"), ManhattanGreedy()))
+    assert (search.intact.value, search.shuffled.value, search.relabelled.value) == (100, 100, 0)
+    assert search.repaired.value < 65
+    assert places.repaired.value == places.intact.value > 60 > places.shuffled.value

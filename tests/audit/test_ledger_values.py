@@ -29,7 +29,8 @@ def test_just_the_inconclusive_have_a_cause(readings):
 
 
 def test_the_two_target_test_covers_every_shipped_model():
-    claims = [claim for name, claim in read_claims(CLAIMS).items() if name.startswith("reach.")]
+    measuring = ("reach.", "search.depth", "search.six-edges", "shortcut.twins")
+    claims = [claim for name, claim in read_claims(CLAIMS).items() if name.startswith(measuring)]
     assert {model for claim in claims for model in claim.models} == shipped_models().keys()
 
 

@@ -1,4 +1,4 @@
-"""Every experiment, as a function of a model. docs/lab.md lists them.
+"""The experiments, as functions of a model. docs/lab.md lists them.
 
 The first argument is a solver, which is then tested on its usual mazes, or a ``Subject``, which
 also names the mazes and a cap on samples.
@@ -6,6 +6,7 @@ also names the mazes and a cap on samples.
 
 from mazeclaims.lab.forks import (
     algorithm,
+    contrast,
     cues,
     donor,
     geometry,
@@ -35,6 +36,7 @@ from mazeclaims.lab.paths import inject, sample_steps, solve_rate, step_back
 
 __all__ = [
     "algorithm",
+    "contrast",
     "cues",
     "donor",
     "geometry",

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mazeclaims.experiments import confound, lists, minimal, stimuli
+from mazeclaims.experiments import contrast as contrasts
 from mazeclaims.experiments import donor as donors
 from mazeclaims.experiments import inversion as inversions
 from mazeclaims.experiments import junction as junctions
@@ -20,6 +21,16 @@ from mazeclaims.experiments.symmetry import Turn
 from mazeclaims.lab.subjects import experiment, require_at_least
 from mazeclaims.mazes.edits import Scramble, Swap
 from mazeclaims.stats import Estimate
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """Accuracy on the two-target test at five and six edges, under each edit."""
+
+    intact: Estimate
+    shuffled: Estimate  # routes without places: a search survives it
+    repaired: Estimate  # places without routes: the shortcut survives it
+    relabelled: Estimate  # the source's swap along the chain, which flips both
 
 
 @dataclass(frozen=True)
@@ -143,6 +154,12 @@ def inversion(model: Subject, cycles: Literal["none", "closed", "kept"] = "none"
 def pair(model: Subject, pairing: Pairing = "exact") -> Pairs:
     """Two versions of each fork. ``phi()`` is the correlation of success between them."""
     return pairs.pair(model, pairing)
+
+
+@experiment
+def contrast(model: Subject) -> Contrast:
+    """Whether the model needs the routes or the places: the paper's first figure."""
+    return Contrast(**contrasts.contrast(model))
 
 
 @experiment
