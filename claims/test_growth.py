@@ -29,7 +29,7 @@ def test_every_model_of_the_sweep_beats_a_random_legal_mover(models):
     return Finding(rates | {"uniform": floor}, [rate > floor for rate in rates.values()])
 
 
-@claim("search.six-edges", Verdict.FAILS, Discrimination.NON_DISCRIMINATING)
+@claim("search.six-edges", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING)
 def test_the_searcher_is_nearly_always_right_six_edges_ahead(models):
     for name in models.each():
         curve = reach_curve(models[name])

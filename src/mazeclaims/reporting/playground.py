@@ -8,6 +8,7 @@ from mazeclaims.experiments.example import example
 from mazeclaims.experiments.front import distance_probes
 from mazeclaims.experiments.programs import margins, rewired_versions
 from mazeclaims.experiments.subject import Subject
+from mazeclaims.mazes.edits import swapped
 from mazeclaims.mazes.lattice import Cell, cells, lattice_edges
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rewiring import repaired
@@ -48,6 +49,7 @@ def _examples() -> dict[str, dict[str, Any]]:
         "Its other target": _maze(second.prompt),
         "Labels shuffled": _maze(first.prompt, shuffled_labels()),
         "Paired at random": _maze(repaired(first, Stream("argument"))),
+        "Chain relabelled": _maze(swapped(first, "chain")),
         "Made to trap the shortcut": _maze(trap.prompt),
         "Appendix junction": _maze(junction.prompt),
         "Its minimal pair": _maze(edited["minimal"]),
@@ -84,7 +86,7 @@ def playground() -> dict[str, Any]:
         "program": "shortcut",
         "numbers": asdict(shortcut.Shortcut()) | {"rounds": shortcut.ROUNDS} | walls,
     }
-    without = _model("searcher-early", shuffled=True) | {
+    without = _model("searcher", shuffled=True) | {
         "title": "Without geometry: the searcher",
         "program": "search",
         "numbers": asdict(search.Search()) | {"sight": search.SIGHT},
