@@ -32,9 +32,26 @@ function dot(a, b) {
   return sum;
 }
 
+/** Most of an answer's time is spent here. Four sums at once do not wait for each other. */
 function project(matrix, x) {
   const result = new Float64Array(matrix.length);
-  for (let row = 0; row < matrix.length; row++) result[row] = dot(matrix[row], x);
+  let row = 0;
+  for (; row + 4 <= matrix.length; row += 4) {
+    const a = matrix[row], b = matrix[row + 1], c = matrix[row + 2], d = matrix[row + 3];
+    let sumA = 0, sumB = 0, sumC = 0, sumD = 0;
+    for (let i = 0; i < x.length; i++) {
+      const value = x[i];
+      sumA += a[i] * value;
+      sumB += b[i] * value;
+      sumC += c[i] * value;
+      sumD += d[i] * value;
+    }
+    result[row] = sumA;
+    result[row + 1] = sumB;
+    result[row + 2] = sumC;
+    result[row + 3] = sumD;
+  }
+  for (; row < matrix.length; row++) result[row] = dot(matrix[row], x);
   return result;
 }
 
@@ -45,7 +62,9 @@ function accumulate(sum, x, factor = 1) {
 
 function normalise(x) {
   const scale = 1 / Math.sqrt(dot(x, x) / x.length + NORM_EPSILON);
-  return x.map((value) => value * scale);
+  const scaled = new Float64Array(x.length);
+  accumulate(scaled, x, scale);
+  return scaled;
 }
 
 function softmax(scores) {
@@ -76,21 +95,30 @@ class Network {
       const parts = ["qkv", "attn_out", "mlp_in", "mlp_out"];
       return Object.fromEntries(parts.map((part) => [part, matrices[`blocks.${owner}.${part}.weight`]]));
     });
+    this.read = []; // the last sequence, with its streams
+    this.seen = this.blocks.map(() => Array.from({ length: heads }, () => []));
   }
 
-  /** Starts a sequence. The result reads one more token, and gives the stream after each layer. */
-  reader() {
-    const seen = this.blocks.map(() => Array.from({ length: this.heads }, () => []));
-    return (token, position) => {
-      const x = this.tokens[token].slice();
-      accumulate(x, this.positions[position]);
-      return this.blocks.map((block, layer) => {
-        accumulate(x, project(block.attn_out, this.attention(block, seen[layer], x)));
-        const hidden = project(block.mlp_in, normalise(x)).map((value) => Math.max(value, 0));
-        accumulate(x, project(block.mlp_out, hidden));
-        return x.slice();
-      });
-    };
+  /** Each token's stream after each layer. What the last sequence also began with is not read again. */
+  streams(sequence) {
+    const isRead = ({ token, position }, n) => this.read[n]?.token === token && this.read[n].position === position;
+    let kept = 0;
+    while (kept < sequence.length && isRead(sequence[kept], kept)) kept++;
+    for (const record of [this.read, ...this.seen.flat()]) record.length = kept;
+    for (const next of sequence.slice(kept)) this.read.push({ ...next, stream: this.readOne(next) });
+    return this.read.map(({ stream }) => stream);
+  }
+
+  readOne({ token, position }) {
+    const x = this.tokens[token].slice();
+    accumulate(x, this.positions[position]);
+    return this.blocks.map((block, layer) => {
+      accumulate(x, project(block.attn_out, this.attention(block, this.seen[layer], x)));
+      const hidden = project(block.mlp_in, normalise(x));
+      for (let i = 0; i < hidden.length; i++) hidden[i] = Math.max(hidden[i], 0);
+      accumulate(x, project(block.mlp_out, hidden));
+      return x.slice();
+    });
   }
 
   attention(block, seenByHead, x) {

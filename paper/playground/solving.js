@@ -26,28 +26,27 @@ class Solver {
   /** The greedy path, and for each of its cells the logits and the program's scores for the next. */
   answer(maze) {
     const labelled = asLabelled(maze);
-    const prompt = promptOf(labelled);
-    const read = this.network.reader();
-    const streams = prompt.map(({ token, position }) => read(token, position));
+    const sequence = promptOf(labelled);
+    const atTarget = this.network.streams(sequence).at(-3);
     const { program, numbers } = this.model;
     const path = [];
     const steps = [];
     let label = labelled.origin;
     while (label >= 0 && path.length < CELLS.length) {
       path.push(label);
-      const stream = read(PLAYGROUND.cell_tokens[label], prompt.at(-1).position + path.length);
-      const logits = [...this.network.logits(stream)];
+      sequence.push({ token: PLAYGROUND.cell_tokens[label], position: sequence.at(-1).position + 1 });
+      const logits = [...this.network.logits(this.network.streams(sequence).at(-1))];
       steps.push({ logits, scores: PROGRAMS[program](labelled, path, numbers) });
       label = PLAYGROUND.cell_tokens.indexOf(logits.indexOf(Math.max(...logits)));
     }
     const cells = path.map((each) => maze.labels.indexOf(each));
-    return { path: cells, steps, forks: forksOf(maze, cells, steps), distances: this.distances(maze, streams.at(-3)) };
+    return { path: cells, steps, forks: forksOf(maze, cells, steps), distances: this.distances(maze, atTarget) };
   }
 
   /** After each layer, each cell's distance from the target, as a probe reads it at the target's token. */
   distances(maze, stream) {
     return this.model.probes.map(({ weights, intercepts }, layer) =>
-      maze.labels.map((label) => intercepts[label] + dot(weights[label], stream[layer])),
+      maze.labels.map((label) => intercepts[label] + dot(Float64Array.from(weights[label]), stream[layer])),
     );
   }
 }
