@@ -92,8 +92,8 @@ def _panel(
         (axes.axhspan if panel.along else axes.axvspan)(*chart.band, color="0.85", zorder=0)
 
 
-def _rows(panel: Panel) -> list[str]:
-    return [point.label for point in panel.points]
+def _same_rows(panels: list[Panel]) -> bool:
+    return len({tuple(point.label for point in panel.points) for panel in panels}) == 1
 
 
 def _draw(
@@ -102,12 +102,11 @@ def _draw(
     upright, rows = bool(chart.panels[0].along), max(len(panel.points) for panel in chart.panels)
     figure = Figure(figsize=(WIDTH, 2.5 if upright else max(1.9, 1.05 + 0.22 * rows)))
     along_y = upright == chart.one_scale
-    grid = figure.subplots(1, len(chart.panels), sharex=not along_y, sharey=along_y, squeeze=False)
+    share_y = along_y or (not upright and _same_rows(chart.panels))
+    grid = figure.subplots(1, len(chart.panels), sharex=not along_y, sharey=share_y, squeeze=False)
     legend: dict[str, Any] = {}
     for axes, panel in zip(grid[0], chart.panels, strict=True):
         _panel(axes, chart, panel, claims, results, who)
-        if not upright and axes is not grid[0][0] and _rows(panel) == _rows(chart.panels[0]):
-            axes.tick_params(labelleft=False)
         handles, labels = axes.get_legend_handles_labels()
         legend |= dict(zip(labels, handles, strict=True))
     (figure.supylabel if upright else figure.supxlabel)(chart.axis, fontsize="medium")
