@@ -158,7 +158,8 @@ def schedule(circuit: Circuit) -> dict[str, Estimate]:
     """Each chain edge is hidden from the question until a layer of its own.
 
     A search from the target, at one hop a layer, needs no edge sooner than ``target_first`` shows
-    it. The other orders hide as much.
+    it. The other orders hide as much. ``own_edge_first`` would do as well if the target needed
+    only its own edge early.
     """
     rng = circuit.subject.mazes.stream("schedule")
 
@@ -174,6 +175,7 @@ def schedule(circuit: Circuit) -> dict[str, Estimate]:
         "target_first": revealed(lambda slots: slots[::-1]),
         "fork_first": revealed(list),
         "random": revealed(rng.shuffled),
+        "own_edge_first": revealed(lambda slots: slots[-1:] + slots[:-1]),
         "intact": circuit.intact,
     }
 

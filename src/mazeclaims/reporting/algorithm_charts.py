@@ -17,6 +17,7 @@ _CUTS = {  # each row's claim and value
     "others hidden from the target": ("search.direction", "random"),
     "chain hidden from the path": ("search.direction", "from_fork"),
     "chain shown target first": ("search.order", "target_first"),
+    "only the target's edge first": ("search.order", "own_edge_first"),
     "chain shown in random order": ("search.order", "random"),
     "target hidden in the last layer": ("search.readout", "last"),
     "target hidden in another layer": ("search.readout", "random"),
