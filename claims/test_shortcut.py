@@ -64,9 +64,24 @@ def test_the_target_attends_to_the_cells_around_it(models):
 def test_the_program_saves_half_the_log_loss(models):
     for name in models.each():
         values = programs.savings(models[name], Shortcut(), models.next_seed(name)[name])
+        values["first_step"] = programs.saving(models[name], programs.by_first_step)
         yield name, Finding(values, [values["saved"] > 50])
         lead = values["saved"] - values["difficulty"]
         yield f"{name}_lead", Finding({"lead": lead}, [lead > 0])
+        lead = values["saved"] - values["first_step"]
+        yield f"{name}_beyond", Finding({"lead": lead}, [lead > 0])
+
+
+@claim("shortcut.miscounts", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+def test_the_program_predicts_what_a_wrong_count_does(models):
+    for name in models.each():
+        values = counts.miscounts(models[name], Shortcut())
+        yield name, Finding(values, [values["program"] > 0.25])
+        lead = values["program"] - stats.largest([values["side"], values["branch"]])
+        yield f"{name}_lead", Finding({"lead": lead}, [lead > 0])
+    falls = counts.places(models[models.roles[0]], Shortcut())
+    lead = falls["near"] - falls["far"]
+    yield "places", Finding({"lead": lead} | falls, [lead > 0])
 
 
 @claim("shortcut.traps", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)

@@ -25,9 +25,9 @@ FORKS = 4000
 THINNING = 8  # of the forks that every seed gets right, one in so many stands for them all
 PROGRAMS: dict[str, dict[str, Program]] = {
     "search": {"shuffled-4": Search(hops=2), "shuffled-8": Search(hops=6)},
-    "shortcut": {"depth-2": Shortcut()},
+    "shortcut": {"depth-2": Shortcut(), "ordinary-2": Shortcut()},
 }
-SEEDS = {"shuffled-4": 1, "shuffled-8": 1, "depth-2": 3}
+SEEDS = {"shuffled-4": 1, "shuffled-8": 1, "depth-2": 3, "ordinary-2": 3}
 
 
 class Errors:

@@ -17,7 +17,7 @@ SEEDS = {"stan": 3, "terry": 3, "dfs": 3, "prim": 3, "7x7-small": 1, "7x7-large"
 SEEDS |= {"searcher-early": 1, "searcher": 1}
 VARIANTS = """
     depth-2 depth-3 depth-4 recovery continued permuted augmented rope looped narrow wide
-    narrow-early prim-early wide-early
+    narrow-early prim-early wide-early shuffled-4-long ordinary-2-long
 """
 SWEEP = [f"{labels}-{n}" for labels in ("shuffled", "ordinary") for n in (2, 3, 4, 6, 8)]
 SEEDS |= dict.fromkeys(VARIANTS.split() + SWEEP, 3)

@@ -46,6 +46,7 @@ def test_point_values_agree_with_the_libraries(rng):
     assert stats.phi(1.0 * y, 1.0 * z).value == pytest.approx(
         scipy.stats.pearsonr(1.0 * y, 1.0 * z)[0]
     )
+    assert stats.correlation(x, 1.0 * y).value == pytest.approx(scipy.stats.pearsonr(x, y)[0])
     assert stats.auc_terms(x, y).mean() == pytest.approx(roc_auc_score(y, x))
     assert stats.logistic_slope(x, 1.0 * y).value == pytest.approx(fitted.coef_.item(), abs=1e-4)
     assert stats.t_interval([1, 2, 6]) == pytest.approx(
@@ -60,6 +61,11 @@ def clustered_ratio(rng):
 
 def subset_rate(rng):
     return stats.rate(rng.random(N) < 0.9, rng.random(N) < 0.5), 90
+
+
+def correlated_numbers(rng):
+    a, b = rng.normal(size=(2, N))
+    return stats.correlation(a, 0.6 * a + 0.8 * b), 0.6
 
 
 def correlated_pairs(rng):
@@ -144,6 +150,7 @@ def coverage(rng, simulate, runs=400):
     "simulate",
     [
         *(clustered_ratio, subset_rate, correlated_pairs, auc, slope, counted, paired_difference),
+        correlated_numbers,
         *(all_pairs_in_groups, seeds_that_differ),
     ],
 )

@@ -12,7 +12,8 @@ const SLOTS = CELLS.length - 1;
 const rowOf = (cell) => Math.floor(cell / SIZE);
 const columnOf = (cell) => cell % SIZE;
 const nameOf = (cell) => `(${rowOf(cell)},${columnOf(cell)})`;
-const adjacent = (u, v) => Math.abs(rowOf(u) - rowOf(v)) + Math.abs(columnOf(u) - columnOf(v)) === 1;
+const gridSteps = (u, v) => Math.abs(rowOf(u) - rowOf(v)) + Math.abs(columnOf(u) - columnOf(v));
+const adjacent = (u, v) => gridSteps(u, v) === 1;
 const joins = (entry, u, v) => entry.ends.includes(u) && entry.ends.includes(v);
 const isShuffled = (maze) => maze.labels.some((label, cell) => label !== cell);
 

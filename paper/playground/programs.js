@@ -21,37 +21,29 @@ function searchScores(maze, path, { hops, fade, crowding, glimpse, bet, dimming,
   });
 }
 
-function shortcutScores(maze, path, { habit, step, seep, dead_end, noise, bulk, rounds, walls, usual }) {
+// Gauss-Jordan elimination. Each diagonal entry outweighs the rest of its row, so none needs a pivot.
+function solveLinear(matrix, amounts) {
+  let rows = matrix.map((row, at) => [...row, amounts[at]]);
+  for (let step = 0; step < rows.length; step++) {
+    const unit = rows[step].map((value) => value / rows[step][step]);
+    rows = rows.map((row, at) => (at === step ? unit : row.map((value, column) => value - row[step] * unit[column])));
+  }
+  return rows.map((row) => row.at(-1));
+}
+
+function shortcutScores(maze, path, { pull, focus, habit, traffic, leak, odds }) {
   const listed = maze.entries.flatMap(({ ends }) => ends);
   const counts = CELLS.map((cell) => listed.filter((other) => other === cell).length);
-  const isDeadEnd = (cell) => counts[cell] <= 1;
-  const isFree = (cell) => !path.includes(cell);
+  const charges = counts.map((count, cell) =>
+    cell === maze.target ? count - 2 + pull : (count - 2) * (1 + focus / 2 ** gridSteps(cell, maze.target)),
+  );
 
-  let belief = walls.map((ends, wall) => (ends.every(isDeadEnd) ? -Infinity : habit * usual[wall]));
-  const along = (amounts) => {
-    const received = CELLS.map(() => 0);
-    walls.forEach(([u, v], wall) => {
-      const open = 1 / (1 + Math.exp(-belief[wall]));
-      received[u] += open * amounts[v];
-      received[v] += open * amounts[u];
-    });
-    return received;
-  };
-  for (let round = 0; round < rounds; round++) {
-    const lacking = along(CELLS.map(() => 1)).map((guessed, cell) => counts[cell] - guessed);
-    belief = belief.map((before, wall) => before + step * total(walls[wall].map((cell) => lacking[cell])));
-  }
-
-  const atTarget = CELLS.map((cell) => (cell === maze.target ? 1 : 0));
-  const passes = CELLS.map((cell) => (!isFree(cell) ? 0 : isDeadEnd(cell) ? dead_end : 1));
-  let signal = atTarget;
-  for (let round = 0; round < 2 * SIZE - 2; round++) {
-    signal = along(signal).map((amount, cell) => Math.max(atTarget[cell], seep * passes[cell] * amount));
-  }
-
-  const exits = counts.map((count) => Math.max(count - 1, 0));
-  const beyond = along(CELLS.map((cell) => (isFree(cell) ? exits[cell] : 0)));
-  return CELLS.map((cell) => Math.log(signal[cell] + noise) + bulk * Math.log(1 + exits[cell] * (1 + beyond[cell])));
+  const busy = counts.map((count, cell) => (cell === path.at(-1) ? 0 : count ** traffic));
+  const balance = CELLS.map((cell) => {
+    const conducts = CELLS.map((other) => odds[cell][other] ** habit * busy[cell] * busy[other]);
+    return conducts.map((amount, other) => (other === cell ? total(conducts) + leak : -amount));
+  });
+  return solveLinear(balance, charges);
 }
 
 const PROGRAMS = { search: searchScores, shortcut: shortcutScores };

@@ -283,6 +283,17 @@ def count(outcomes: ArrayLike, where: ArrayLike = True) -> Estimate:
     return replace(share.apply(lambda x: x * share.n, "count"), method="wilson")
 
 
+def correlation(first: ArrayLike, second: ArrayLike) -> Estimate:
+    """Pearson's, of two numbers a maze."""
+    x, y = np.broadcast_arrays(first, second)
+    n = len(x)
+
+    def statistic(sx: Floats, sy: Floats, sxx: Floats, syy: Floats, sxy: Floats) -> Any:
+        return (n * sxy - sx * sy) / np.sqrt((n * sxx - sx**2) * (n * syy - sy**2))
+
+    return of_sums(statistic, [x, y, x * x, y * y, x * y], n, "correlation")
+
+
 def phi(first: ArrayLike, second: ArrayLike, where: ArrayLike = True) -> Estimate:
     """The correlation of two binary outcomes. A tie counts as a coin that was not yet tossed."""
     x, y, used = np.broadcast_arrays(first, second, where)

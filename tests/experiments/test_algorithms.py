@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
+from scipy.special import log_softmax
 
 from mazeclaims import load
 from mazeclaims.experiments import circuit, counts, programs, stimuli
@@ -18,7 +19,9 @@ from mazeclaims.mazes.edits import permuted
 from mazeclaims.mazes.rewiring import recounted, repaired, rewired_branches
 from mazeclaims.mazes.rng import Stream
 from mazeclaims.mazes.samples import Mazes
+from mazeclaims.mazes.search import adjacency, distances
 from mazeclaims.mazes.tokens import encode
+from mazeclaims.mazes.vocabulary import cell_ids
 from mazeclaims.mazes.walls import wall_edits
 from mazeclaims.nn.dissection import Dissection
 from mazeclaims.solvers.program import Board
@@ -91,7 +94,34 @@ def test_a_board_holds_the_list_the_target_and_the_path(forks):
     board = Board.of([forks[0].prompt])
     assert board.listed.sum() == 48
     assert divmod(board.target[0].argmax(), 5) == forks[0].prompt.target
+    assert divmod(board.here[0].argmax(), 5) == forks[0].cell
     assert (board.free == 0).sum() == len(forks[0].prompt.path)
+
+
+def test_the_shortcuts_charges_are_where_the_flow_to_the_target_ends():
+    for prompt in MAZES.take(20):
+        graph = adjacency(prompt.edges)
+        hops, taken_in = distances(graph, prompt.target), np.zeros((5, 5))
+        for cell in set(graph) - {prompt.target}:
+            taken_in[cell] -= 1
+            taken_in[min(graph[cell], key=hops.get)] += 1
+        board = Board.of([prompt])
+        assert (taken_in.ravel() == board.listed.sum(axis=2) - 2 + 2 * board.target).all()
+
+
+def test_miscounts_are_predicted_by_the_program_that_answers_and_not_by_another():
+    class Graded:
+        def log_probs(self, prompts):
+            logits = np.full((len(prompts), max(cell_ids(5)) + 1), -40.0)
+            logits[:, cell_ids(5)] = Shortcut().scores(Board.of(prompts))
+            return log_softmax(logits, axis=1)
+
+    subject = Subject(MAZES, Graded(), 60)
+    own, other = (counts.miscounts(subject, p) for p in (Shortcut(), Shortcut(leak=100)))
+    assert own["program"].value == pytest.approx(1)
+    assert max(other["program"].value, own["side"].value, own["branch"].value) < 0.9
+    by_model, by_program = counts.places(subject), counts.places(subject, Shortcut())
+    assert by_program["near"].value == pytest.approx(by_model["near"].value)
 
 
 def test_a_program_predicts_its_own_errors_and_not_random_lapses():

@@ -1,6 +1,6 @@
 """Does the model use which cells a list joins, or only how often it names each and where?"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -8,13 +8,15 @@ from mazeclaims import stats
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.circuit import WATCHED, entry, target_token
 from mazeclaims.experiments.junction import choose
+from mazeclaims.experiments.programs import margins
 from mazeclaims.experiments.reach import LONG, twin_junctions
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.lattice import Cell, manhattan
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rewiring import overcounted, recounted, repaired
-from mazeclaims.mazes.rng import Stream
+from mazeclaims.mazes.rng import Floats, Stream
+from mazeclaims.solvers.program import Board, Program
 from mazeclaims.solvers.protocol import Dissectable
 from mazeclaims.stats import Estimate
 
@@ -46,30 +48,82 @@ def _near_and_far(item: Junction) -> tuple[Cell, Cell] | None:
     return None
 
 
-def places(subject: Subject) -> dict[str, Estimate]:
+def _behind(item: Junction) -> list[int]:
+    """The slots of the entries that touch neither the path nor a branch."""
+    ahead = {*item.prompt.path, *item.true.cells, *item.dead.cells}
+    return [slot for slot, edge in enumerate(item.edges) if ahead.isdisjoint(edge)]
+
+
+def places(subject: Subject, program: Program | None = None) -> dict[str, Estimate]:
     """The fall in margin when an entry behind the fork lists a cell of the dead branch twice.
 
     The graph does not tell the two cells apart: neither is any nearer the target for it.
+    Given a program, the margin is that program's, which has no unit.
     """
-
-    def behind(item: Junction) -> list[int]:
-        ahead = {*item.prompt.path, *item.true.cells, *item.dead.cells}
-        return [slot for slot, edge in enumerate(item.edges) if ahead.isdisjoint(edge)]
-
     items = stimuli.first(
         subject.mazes,
         subject.sample(stimuli.RARE),
-        lambda item: bool(_near_and_far(item) and behind(item)),
+        lambda item: bool(_near_and_far(item) and _behind(item)),
     )
-    rng, before = subject.mazes.stream("places"), choose(subject, items).margin
-    slots = [rng.choice(behind(item)) for item in items]
+
+    def margins_of(shown: list[Prompt]) -> Floats:
+        if program:
+            return margins(program, items, Board.of(shown))
+        return choose(subject, items, shown).margin
+
+    rng, before = subject.mazes.stream("places"), margins_of([item.prompt for item in items])
+    slots = [rng.choice(_behind(item)) for item in items]
     near, far = zip(*filter(None, map(_near_and_far, items)), strict=True)
     return {
         name: stats.mean(
-            before - choose(subject, items, [*map(overcounted, items, slots, listed)]).margin,
-            "nats",
+            before - margins_of([*map(overcounted, items, slots, listed)]),
+            "number" if program else "nats",
         )
         for name, listed in (("near", near), ("far", far))
+    }
+
+
+def _inner_cells(item: Junction) -> list[Cell]:
+    """The cells of both branches, but for the two moves and the target."""
+    inner = item.true.cells[1:] + item.dead.cells[1:]
+    return [cell for cell in inner if cell != item.prompt.target]
+
+
+def _nearer_the_true_move(item: Junction, cell: Cell) -> int:
+    return manhattan(cell, item.dead.first) - manhattan(cell, item.true.first)
+
+
+def miscounts(subject: Subject, program: Program) -> dict[str, Estimate]:
+    """Does the program know by how much the margin moves when a cell is listed twice more?
+
+    Two cells of a fork take turns in the same entry, so that the loss of that entry cancels. Each
+    value is a correlation with the difference that this makes to the model: the program's, and
+    those of two rules that ask only where the cell lies.
+    """
+    items = stimuli.first(
+        subject.mazes,
+        subject.sample(stimuli.RARE),
+        lambda item: len(_inner_cells(item)) >= 2 and bool(_behind(item)),
+    )
+    rng = subject.mazes.stream("miscounts")
+    slots = [rng.choice(_behind(item)) for item in items]
+    turns = zip(*(rng.shuffled(_inner_cells(item))[:2] for item in items), strict=True)
+
+    def margins_with(listed: Sequence[Cell]) -> Floats:
+        shown = [*map(overcounted, items, slots, listed)]
+        return np.array(
+            [
+                choose(subject, items, shown).margin,
+                margins(program, items, Board.of(shown)),
+                [*map(_nearer_the_true_move, items, listed)],
+                [cell in item.true.cells for item, cell in zip(items, listed, strict=True)],
+            ]
+        )
+
+    measured, *predicted = np.subtract(*map(margins_with, turns))
+    return {
+        name: stats.correlation(measured, each)
+        for name, each in zip(("program", "side", "branch"), predicted, strict=True)
     }
 
 

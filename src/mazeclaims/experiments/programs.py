@@ -12,6 +12,7 @@ from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import choose, junction
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import Junction
+from mazeclaims.mazes.lattice import manhattan
 from mazeclaims.mazes.rewiring import rewired_branches
 from mazeclaims.mazes.rng import Floats
 from mazeclaims.mazes.samples import Mazes
@@ -46,6 +47,19 @@ def by_model(other: Subject) -> Predictor:
 def by_difficulty(_: Subject, items: Sequence[Junction]) -> Floats:
     """A control that knows no algorithm: the chain's length and the sizes of both branches."""
     return np.log([[item.length, len(item.true.cells), len(item.dead.cells)] for item in items])
+
+
+def by_first_step(_: Subject, items: Sequence[Junction]) -> Floats:
+    """A control that sees one step: each move's count, and its grid distance from the target."""
+    return np.log(
+        [
+            [
+                *(branch.degree for branch in (item.true, item.dead)),
+                *(manhattan(branch.first, item.prompt.target) for branch in (item.true, item.dead)),
+            ]
+            for item in items
+        ]
+    )
 
 
 def saving(subject: Subject, predictor: Predictor) -> Estimate:

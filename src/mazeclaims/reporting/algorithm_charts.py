@@ -30,7 +30,10 @@ _LISTS = {
 _EXPLAINED = {
     "search, eight layers": ("search", "shuffled-8"),
     "search, four layers": ("search", "shuffled-4"),
+    "search, four layers trained on": ("search", "shuffled-4-long"),
     "shortcut, two layers": ("shortcut", "depth-2"),
+    "shortcut, the twin of two layers": ("shortcut", "ordinary-2"),
+    "shortcut, that twin trained on": ("shortcut", "ordinary-2-long"),
     "shortcut, prim": ("shortcut", "prim"),
 }
 _STEERED = {

@@ -9,7 +9,7 @@ from mazeclaims.experiments.front import distance_probes
 from mazeclaims.experiments.programs import margins, rewired_versions
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.edits import swapped
-from mazeclaims.mazes.lattice import Cell, cells, lattice_edges
+from mazeclaims.mazes.lattice import Cell, cells
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rewiring import repaired
 from mazeclaims.mazes.rng import Stream
@@ -77,14 +77,11 @@ def _model(name: str, *, shuffled: bool) -> dict[str, Any]:
 
 
 def playground() -> dict[str, Any]:
-    walls = {
-        "walls": [_numbers(edge) for edge in lattice_edges(MAZES.size)],
-        "usual": shortcut.usual_walls(MAZES.size)[1].tolist(),
-    }
+    odds = shortcut.usual_odds(MAZES.size)
     with_geometry = _model("depth-2", shuffled=False) | {
         "title": "With geometry: two layers",
         "program": "shortcut",
-        "numbers": asdict(shortcut.Shortcut()) | {"rounds": shortcut.ROUNDS} | walls,
+        "numbers": asdict(shortcut.Shortcut()) | {"odds": odds.tolist()},
     }
     without = _model("searcher", shuffled=True) | {
         "title": "Without geometry: the searcher",

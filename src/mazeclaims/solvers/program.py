@@ -24,18 +24,21 @@ class Board:
     listed: Floats  # how often two cells share an entry: (prompt, cell, cell)
     target: Floats  # one at the target
     free: Floats  # one where the path has not been
+    here: Floats  # one where it stands
 
     @classmethod
     def of(cls, prompts: Sequence[Prompt]) -> "Board":
         size = prompts[0].size
         listed = np.zeros((len(prompts), size**2, size**2))
-        target, free = np.zeros(listed.shape[:2]), np.ones(listed.shape[:2])
+        target, here = np.zeros((2, len(prompts), size**2))
+        free = np.ones_like(target)
         for row, prompt in enumerate(prompts):
             for u, v in filter(None, prompt.edges):
                 listed[row, number(u, size), number(v, size)] += 1
             target[row, number(prompt.target, size)] = 1
             free[row, [number(cell, size) for cell in prompt.path]] = 0
-        return cls(size, listed + listed.mT, target, free)
+            here[row, number(prompt.path[-1], size)] = 1
+        return cls(size, listed + listed.mT, target, free, here)
 
 
 def along(links: Floats, amounts: Floats) -> Floats:

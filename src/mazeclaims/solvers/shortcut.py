@@ -1,11 +1,15 @@
 """The shortcut: what a network can do when labels stand for places. It joins no two cells.
 
-1. Count how often each cell is listed, and lay the counts out on the grid.
-2. Guess the walls. Start from how often each is open in training, and open the ones around a
-   cell until they add up to its count. Two dead ends are never joined.
-3. Let the target's signal seep across the grid through the guessed passages, but not through
-   the path, and hardly through a dead end.
-4. Take the move with the most signal, and favour one that seems to lead to many cells.
+Let every cell of a maze send one unit of flow along its first step to the target. A cell that is
+listed n times then takes in n - 1 and sends out one. So the counts say where the flow begins and
+ends, as charges do for a current, and the flow can be guessed without knowing any passage.
+
+1. Count how often each cell is listed. Its charge is that count less two, and weighs more the
+   nearer it lies to the target. The target has a further charge.
+2. Let each wall of the grid conduct: more if it is often open in training, more between cells
+   with high counts, and not at all beside the cell where the path stands.
+3. Spread the charges over the grid, with a leak at every cell.
+4. Take the move with the highest potential.
 
 The defaults come from ``data/fit.py``, on validation mazes.
 """
@@ -14,46 +18,41 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.spatial.distance import cdist
 
-from mazeclaims.mazes.lattice import lattice_edges
+from mazeclaims.mazes.lattice import cells, lattice_edges
 from mazeclaims.mazes.rng import Floats, Stream
 from mazeclaims.mazes.splits import draw_trees, open_edges
-from mazeclaims.solvers.program import Board, Program, along, number
-
-ROUNDS = 4  # of guessing
+from mazeclaims.solvers.program import Board, Program, number
 
 
 @cache
-def usual_walls(size: int) -> tuple[Floats, Floats]:
-    """Which two cells each wall lies between, (wall, cell); and the log odds that it is open."""
-    ends = np.eye(size**2)[[[number(cell, size) for cell in edge] for edge in lattice_edges(size)]]
+def usual_odds(size: int) -> Floats:
+    """The odds that the wall between two cells is open in training: (cell, cell)."""
+    u, v = np.array([[number(cell, size) for cell in edge] for edge in lattice_edges(size)]).T
     training = open_edges(draw_trees("prim", size, 5000, "train", Stream("usual walls")))
-    return ends.sum(axis=1), logit(training.mean(axis=0))
+    odds = np.zeros((size**2, size**2))
+    odds[u, v] = odds[v, u] = training.sum(axis=0) / (~training).sum(axis=0)
+    return odds
 
 
 @dataclass(frozen=True)
 class Shortcut(Program):
-    habit: float = 5.8  # the weight of how often a wall is open
-    step: float = 0.41  # of a round of guessing
-    seep: float = 0.52  # what a passage lets through
-    dead_end: float = 0.3  # what a dead end lets through
-    noise: float = 0.064  # signal below this is lost
-    bulk: float = 0.96  # the weight of a branch's seeming size
+    pull: float = 6.2  # the target's further charge
+    focus: float = 1.9  # the further weight of a charge, halved for each step from the target
+    habit: float = 0.97  # the weight of how often a wall is open
+    traffic: float = 0.33  # the weight of the counts on its two sides
+    leak: float = 0.32  # against a conductance of one
 
     def scores(self, board: Board) -> Floats:
-        counts, (sides, usual) = board.listed.sum(axis=2), usual_walls(board.size)
-        dead_ends = counts <= 1
+        counts = board.listed.sum(axis=2)
+        places = np.array(cells(board.size))
+        steps = board.target @ cdist(places, places, "cityblock")
+        weight = 1 + self.focus * (steps > 0) / 2**steps
+        charge = weight * (counts - 2) + self.pull * board.target
 
-        belief = np.where(dead_ends @ sides.T == 2, -np.inf, self.habit * usual)
-        for _ in range(ROUNDS):
-            belief = belief + self.step * (counts - expit(belief) @ sides) @ sides.T
-        passages = sides.T * expit(belief)[:, None] @ sides * (1 - np.eye(board.size**2))
+        busy = counts**self.traffic * (1 - board.here)
+        conducts = usual_odds(board.size) ** self.habit * busy[:, None] * busy[:, :, None]
 
-        signal, passes = board.target, board.free * np.where(dead_ends, self.dead_end, 1)
-        for _ in range(2 * board.size - 2):
-            signal = np.maximum(board.target, self.seep * passes * along(passages, signal))
-
-        exits = (counts - 1).clip(min=0)
-        cells = 1 + exits * (1 + along(passages, exits * board.free))
-        return np.asarray(np.log(signal + self.noise) + self.bulk * np.log(cells))
+        outflow = np.eye(board.size**2) * (conducts.sum(axis=2, keepdims=True) + self.leak)
+        return np.asarray(np.linalg.solve(outflow - conducts, charge[..., None])[..., 0])
