@@ -84,7 +84,7 @@ def test_the_program_predicts_what_a_wrong_count_does(models):
     yield "places", Finding({"lead": lead} | falls, [lead > 0])
 
 
-@claim("shortcut.traps", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
+@claim("shortcut.traps", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
 def test_the_model_fails_where_the_program_says(models):
     for name in models.each():
         errors = programs.traps(models[name], Shortcut(), ANY_LENGTH)
