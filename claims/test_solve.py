@@ -42,7 +42,8 @@ def test_the_small_7x7_model_is_undertrained(models):
 
 @claim("solve.7x7-large", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
 def test_the_large_7x7_model_reaches_its_floor(models):
-    return reaches(models, "7x7-large", 85)
+    rates = {name: solve_rate(models[name]) for name in models.each()}
+    return Finding(rates, [rates["7x7-large"].value >= 94])
 
 
 @claim("setup.7x7-solve", Verdict.SAME_DIRECTION, Discrimination.NOT_APPLICABLE, controls=None)

@@ -116,6 +116,12 @@ def test_models(command):
     assert "2 heads, rope" in command("models").stdout
 
 
+def test_a_model_has_its_own_solve_rate_whatever_role_it_plays(command):
+    rates = {m["name"]: m["seeds"][0]["solve_rate"] for m in objects(command("models", "--json"))}
+    assert rates["7x7-large"] < rates["7x7-large-long"]
+    assert None not in rates.values()
+
+
 def test_report(command, refused, monkeypatch):
     monkeypatch.setattr(Ledger, "read", cache(Ledger.read))
     rows = objects(command("report", "--json"))

@@ -5,9 +5,11 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from typing import Any
 
+from mazeclaims.audit.inventory import read_claims, roles
 from mazeclaims.audit.ledger import Ledger, default_ledger
 from mazeclaims.catalogue import CLAIMS, Shipped, shipped_models
 from mazeclaims.reporting.tables import aligned
+from mazeclaims.suites import DEFAULT, Suite, read_suite
 from mazeclaims.training.folder import read_run
 
 
@@ -15,11 +17,19 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object a model")
 
 
-def _solve_rate(name: str, seed: int, ledger: Ledger) -> float | None:
+def _role(runs: list[Shipped], suite: Suite) -> str:
+    """The role that these runs play, which need not be their name. Empty if they play none."""
+    for role, models in suite.roles.items():
+        if [model.listed_hash for model in models] == [run.sha256 for run in runs]:
+            return role
+    return ""
+
+
+def _solve_rate(role: str, seed: int, ledger: Ledger) -> float | None:
     """None if no claim has measured it."""
-    for claim in (f"solve.{name}", "solve.variants", "solve.sweep"):
-        seeds = ledger.results[claim].primary.seeds if claim in ledger.results else ()
-        if seed < len(seeds) and (record := seeds[seed].values.get(name)):
+    for claim, result in ledger.results.items():
+        seeds = result.primary.seeds if claim.startswith("solve.") else ()
+        if seed < len(seeds) and (record := seeds[seed].values.get(role)):
             return record.value
     return None
 
@@ -28,10 +38,10 @@ def _percent(rate: float | None) -> str:
     return "not measured" if rate is None else f"{rate:.1f}%"
 
 
-def _describe(name: str, runs: list[Shipped], ledger: Ledger) -> dict[str, Any]:
+def _describe(name: str, runs: list[Shipped], role: str, ledger: Ledger) -> dict[str, Any]:
     recipe, seeds = read_run(runs[0].folder)[0], []
     for shipped in runs:
-        record, rate = read_run(shipped.folder)[1], _solve_rate(name, shipped.seed, ledger)
+        record, rate = read_run(shipped.folder)[1], _solve_rate(role, shipped.seed, ledger)
         seeds.append(
             {"seed": shipped.seed, "solve_rate": rate, "sha256": shipped.sha256}
             | {key: record[key] for key in ("init_seed", "data_seed", "steps_done", "cpu_seconds")}
@@ -43,7 +53,10 @@ def _describe(name: str, runs: list[Shipped], ledger: Ledger) -> dict[str, Any]:
 
 def run(arguments: Namespace) -> None:
     ledger = default_ledger(CLAIMS)
-    models = [_describe(name, runs, ledger) for name, runs in shipped_models().items()]
+    suite = read_suite(DEFAULT, CLAIMS, roles(read_claims(CLAIMS).values()))
+    models = [
+        _describe(name, runs, _role(runs, suite), ledger) for name, runs in shipped_models().items()
+    ]
     if arguments.json:
         print("\n".join(map(json.dumps, models)))
         return
