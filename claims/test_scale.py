@@ -46,7 +46,7 @@ def test_the_7x7_models_stay_legal_when_sampled(models):
     return on_both(models, temperature)
 
 
-@claim("scale.same-pattern", Verdict.NOT_REPLICATED, Discrimination.UNDETERMINED)
+@claim("scale.same-pattern", Verdict.INCONCLUSIVE, Discrimination.UNDETERMINED)
 def test_the_large_7x7_model_shows_all_three_patterns(models):
     large = models["7x7-large"]
     parts = [check(large) for check in (sign, correction, temperature)]

@@ -60,11 +60,17 @@ def test_prim_paths_turn_more_often(models):
     return Finding(turns | forks, [prim.turns > dfs.turns])
 
 
+def mazes_seen(models, name):
+    recipe = models.recipe(name)
+    return recipe.steps * recipe.data.batch
+
+
 @claim("setup.7x7-sizes", Verdict.DEVIATION, Discrimination.NOT_APPLICABLE, controls=None)
 def test_the_large_7x7_model_has_more_parameters_and_data(models):
     names = "7x7-large", "7x7-small"
     large, small = (parameters(models, name) for name in names)
-    many, few = (models.recipe(name).steps * models.recipe(name).data.batch for name in names)
+    many, few = (mazes_seen(models, name) for name in names)
+    many += sum(mazes_seen(models, name) for name in models.optional("7x7-large-early"))
     values = counts(
         large_parameters=large, small_parameters=small, large_mazes=many, small_mazes=few
     )

@@ -46,7 +46,7 @@ def test_the_large_7x7_model_reaches_its_floor(models):
     return Finding(rates, [rates["7x7-large"].value >= 94])
 
 
-@claim("setup.7x7-solve", Verdict.SAME_DIRECTION, Discrimination.NOT_APPLICABLE, controls=None)
+@claim("setup.7x7-solve", Verdict.REPLICATED, Discrimination.NOT_APPLICABLE, controls=None)
 def test_the_large_7x7_model_solves_more(models):
     large, small = solve_rate(models["7x7-large"]), solve_rate(models["7x7-small"])
     return Finding({"large": large, "small": small}, [large > small])
