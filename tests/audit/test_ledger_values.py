@@ -2,10 +2,11 @@
 
 import pytest
 
-from mazeclaims.audit.inventory import read_claims
+from mazeclaims.audit.inventory import read_claims, roles
 from mazeclaims.audit.ledger import default_ledger
 from mazeclaims.audit.results import Verdict
 from mazeclaims.catalogue import CLAIMS, shipped_models
+from mazeclaims.suites import DEFAULT, read_suite
 
 
 @pytest.fixture(scope="module")
@@ -30,8 +31,11 @@ def test_just_the_inconclusive_have_a_cause(readings):
 
 def test_the_two_target_test_covers_every_shipped_model():
     measuring = ("reach.", "search.depth", "search.six-edges", "shortcut.twins")
-    claims = [claim for name, claim in read_claims(CLAIMS).items() if name.startswith(measuring)]
-    assert {model for claim in claims for model in claim.models} == shipped_models().keys()
+    claims = read_claims(CLAIMS)
+    suite = read_suite(DEFAULT, CLAIMS, roles(claims.values()))
+    tested = roles(claim for name, claim in claims.items() if name.startswith(measuring))
+    covered = {model.name for role in tested for model in suite.roles[role]}
+    assert covered == {run.folder.name for runs in shipped_models().values() for run in runs}
 
 
 def test_every_edit_of_the_lists_length_has_a_reading_with_positions_kept(readings):

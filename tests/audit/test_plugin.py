@@ -7,11 +7,11 @@ import shutil
 import pytest
 
 from mazeclaims.audit.inputs import Fingerprints, installed_libraries
-from mazeclaims.audit.inventory import read_claims, read_protocols
+from mazeclaims.audit.inventory import read_claims, read_protocols, roles
 from mazeclaims.audit.ledger import Ledger
 from mazeclaims.audit.runner import read_tests
-from mazeclaims.catalogue import CLAIMS, shipped_models
-from mazeclaims.suites import read_suite
+from mazeclaims.catalogue import CLAIMS
+from mazeclaims.suites import DEFAULT, read_suite
 
 SOURCE = """
 ["toy.high"]
@@ -244,6 +244,7 @@ def test_every_claim_of_the_inventory_has_one_test_and_a_protocol():
     code = "".join(path.read_text(encoding="utf-8") for path in CLAIMS.glob("test_*.py"))
     assert sorted(re.findall(r'@claim\(\s*"([^"]+)"', code)) == sorted(claims)
     assert read_tests(CLAIMS).keys() == claims.keys()
-    assert {model for claim in claims.values() for model in claim.models} <= shipped_models().keys()
+    every_role = roles(claims.values())
+    assert read_suite(DEFAULT, CLAIMS, every_role).roles.keys() == set(every_role)
     assert {claim.experiment for claim in claims.values()} == read_protocols(CLAIMS).keys()
     assert sum(claim.primary for claim in claims.values()) == 8
