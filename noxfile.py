@@ -20,6 +20,7 @@ BIN, EXE = ("Scripts", ".exe") if os.name == "nt" else ("bin", "")
 TORCH_CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 QUARTO, OLDEST_QUARTO = "1.9.38", (1, 7)
 METADATA = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+OTHER_SUITES = sorted({path.stem for path in ROOT.glob("claims/suites/*.toml")} - {"small"})
 
 Install = list[list[str]]  # alternative arguments for pip, tried in order
 
@@ -164,8 +165,19 @@ def claims(session: nox.Session) -> None:
     if paths.out:
         arguments.append(f"--out={Path(session.invoked_from, paths.out)}")
     session.run(project(), "-m", "pytest", "claims", *arguments)
+    if "--stale" in arguments and not paths.suite:  # the paper needs every ledger to be fresh
+        for suite in OTHER_SUITES:
+            session.run(project(), "-m", "pytest", "claims", f"--suite={suite}", *arguments)
     if {"--record", "--stale"} & set(arguments):
         session.run(project(), "-m", "mazeclaims.reporting", ROOT, "--if-stale")
+
+
+@nox.session
+def suites(session: nox.Session) -> None:
+    """The headline claims of each shipped suite but the default one."""
+    for suite in OTHER_SUITES:
+        arguments = [f"--suite={suite}", "--headline", *session.posargs]
+        session.run(project(), "-m", "pytest", "claims", *arguments)
 
 
 @nox.session

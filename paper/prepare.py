@@ -16,23 +16,25 @@ if sys.version_info < (3, 11):  # noqa: UP036
 sys.path.insert(0, str(ROOT / "src"))
 
 from mazeclaims.audit.inputs import Fingerprints, pinned_libraries  # noqa: E402
-from mazeclaims.audit.inventory import read_claims, roles  # noqa: E402
-from mazeclaims.audit.ledger import default_ledger  # noqa: E402
+from mazeclaims.audit.inventory import read_claims  # noqa: E402
+from mazeclaims.audit.ledger import shipped_ledgers  # noqa: E402
 from mazeclaims.errors import InputError  # noqa: E402
 from mazeclaims.reporting.bundle import playground_script  # noqa: E402
 from mazeclaims.reporting.shortcodes import Citations  # noqa: E402
 from mazeclaims.reporting.specimen import check_printing  # noqa: E402
 from mazeclaims.reporting.stamp import verify_charts  # noqa: E402
 from mazeclaims.storage import make_folder, write_atomically  # noqa: E402
-from mazeclaims.suites import DEFAULT, read_suite  # noqa: E402
+from mazeclaims.suites import DEFAULT  # noqa: E402
 
 try:
     check_printing()
-    claims, ledger = read_claims(CLAIMS), default_ledger(CLAIMS)
-    suite = read_suite(DEFAULT, CLAIMS, roles(claims.values()))
-    ledger.verify(claims, Fingerprints(CLAIMS, suite, pinned_libraries(ROOT)))
-    verify_charts(ROOT, claims, ledger.results)
-    numbers = Citations(claims, ledger.results).resolve(ROOT / "paper")
+    claims, by_suite = read_claims(CLAIMS), {}
+    for suite, ledger in shipped_ledgers(CLAIMS):
+        ledger.verify(claims, Fingerprints(CLAIMS, suite, pinned_libraries(ROOT)))
+        by_suite[suite.name] = ledger.results
+    results = by_suite.pop(DEFAULT)
+    verify_charts(ROOT, claims, results)
+    numbers = Citations(claims, results, by_suite).resolve(ROOT / "paper")
     write_atomically(make_folder(GENERATED) / "numbers.json", json.dumps(numbers).encode())
     write_atomically(GENERATED / "playground.js", playground_script(ROOT).encode())
 except InputError as error:

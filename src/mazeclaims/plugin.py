@@ -17,7 +17,7 @@ from mazeclaims.audit.drift import beyond_sampling, sampling_limit
 from mazeclaims.audit.inputs import Fingerprints, installed_libraries, pinned_libraries
 from mazeclaims.audit.inventory import read_claims, roles
 from mazeclaims.audit.keeping import Measured
-from mazeclaims.audit.ledger import RECORD, Ledger
+from mazeclaims.audit.ledger import Ledger
 from mazeclaims.audit.measure import Scope
 from mazeclaims.audit.results import LeftOut, Result, Verdict
 from mazeclaims.audit.runner import Runner
@@ -68,7 +68,7 @@ class Audit:
         if self.suite.ledger is None:
             return Ledger({}), False
         try:
-            return Ledger.read(self.suite.ledger), False
+            return Ledger.read(self.suite.ledger, self.options.suite), False
         except InputError:
             if self.options.record and not (self.options.keyword or self.options.stale):
                 return Ledger({}), True
@@ -105,7 +105,8 @@ class Audit:
             limit = sampling_limit(self.ledger.results.values())
             problems = beyond_sampling(recorded, outcome, limit)
             return keeping.listing(name, "beyond sampling error", problems)
-        return keeping.failure(name, measured, self.ledger, whole=self.scope.whole)
+        suite = self.options.suite
+        return keeping.failure(name, measured, self.ledger, suite, whole=self.scope.whole)
 
     def check(self, item: pytest.Item, test: ClaimTest) -> None:
         name, refusal = test.name, ""
@@ -198,8 +199,7 @@ class Audit:
         self.notes += [*changes, f"Recorded in {printable(path)}."]
 
     def _renew(self, path: Path) -> None:
-        if extra := sorted(self.ledger.results.keys() - self.claims.keys()):
-            raise InputError(f"no claim is left for {', '.join(extra)}; run `{RECORD} --stale`")
+        self.ledger.refuse_leftovers(self.claims, self.options.suite)
         ledger = keeping.renewed(self.ledger, self.measured)
         if ledger == self.ledger or self.options.read_only:
             return

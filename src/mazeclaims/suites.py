@@ -163,9 +163,15 @@ def _suite(path: Path, table: dict[str, Any], known_roles: Collection[str]) -> S
     )
 
 
+def shipped_suites(claims_folder: Path) -> dict[str, Path]:
+    """Their files by name, with the default first."""
+    files = sorted((claims_folder / "suites").glob("*.toml"))
+    return {path.stem: path for path in sorted(files, key=lambda path: path.stem != DEFAULT)}
+
+
 def read_suite(name: str, claims_folder: Path, known_roles: Collection[str]) -> Suite:
     """A shipped suite by name, or a TOML file."""
-    shipped = {path.stem: path for path in sorted((claims_folder / "suites").glob("*.toml"))}
+    shipped = shipped_suites(claims_folder)
     path = shipped.get(name, Path(name))
     if not path.exists():
         raise InputError(f"{name}: no such file or shipped suite ({', '.join(shipped)})")

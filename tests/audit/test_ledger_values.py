@@ -2,17 +2,20 @@
 
 import pytest
 
-from mazeclaims.audit.inventory import read_claims, roles
-from mazeclaims.audit.ledger import default_ledger
+from mazeclaims.audit.inventory import read_claims
+from mazeclaims.audit.ledger import shipped_ledgers
 from mazeclaims.audit.results import Verdict
 from mazeclaims.catalogue import CLAIMS, shipped_models
-from mazeclaims.suites import DEFAULT, read_suite
 
 
 @pytest.fixture(scope="module")
 def readings():
-    results = default_ledger(CLAIMS).results
-    return {(c, name): r for c, result in results.items() for name, r in result.readings.items()}
+    return {
+        (suite.name, claim, name): reading
+        for suite, ledger in shipped_ledgers(CLAIMS)
+        for claim, result in ledger.results.items()
+        for name, reading in result.readings.items()
+    }
 
 
 def test_every_estimate_lies_inside_its_interval_and_no_count_is_negative(readings):
@@ -32,14 +35,20 @@ def test_just_the_inconclusive_have_a_cause(readings):
 def test_the_two_target_test_covers_every_shipped_model():
     measuring = ("reach.", "search.depth", "search.six-edges", "shortcut.twins")
     claims = read_claims(CLAIMS)
-    suite = read_suite(DEFAULT, CLAIMS, roles(claims.values()))
-    tested = roles(claim for name, claim in claims.items() if name.startswith(measuring))
-    covered = {model.name for role in tested for model in suite.roles[role]}
+    covered = {
+        model.name
+        for suite, ledger in shipped_ledgers(CLAIMS)
+        for name in ledger.results
+        if name.startswith(measuring)
+        for role in claims[name].models
+        for model in suite.roles.get(role, ())
+    }
     assert covered == {run.folder.name for runs in shipped_models().values() for run in runs}
 
 
 def test_every_edit_of_the_lists_length_has_a_reading_with_positions_kept(readings):
     edits = ("truncate.", "target.", "nolist.", "inversion.cyclic")
-    wanted = {claim for claim, _ in readings if claim.startswith(edits)} - {"truncate.wrong-list"}
+    wanted = {claim for _, claim, _ in readings if claim.startswith(edits)}
+    wanted.remove("truncate.wrong-list")
     assert len(wanted) == 9
-    assert wanted <= {claim for claim, name in readings if "kept" in name}
+    assert wanted <= {claim for _, claim, name in readings if "kept" in name}

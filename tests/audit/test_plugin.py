@@ -8,9 +8,10 @@ import pytest
 
 from mazeclaims.audit.inputs import Fingerprints, installed_libraries
 from mazeclaims.audit.inventory import read_claims, read_protocols, roles
-from mazeclaims.audit.ledger import Ledger
+from mazeclaims.audit.ledger import Ledger, shipped_ledgers
 from mazeclaims.audit.runner import read_tests
 from mazeclaims.catalogue import CLAIMS
+from mazeclaims.errors import InputError
 from mazeclaims.suites import DEFAULT, read_suite
 
 SOURCE = """
@@ -41,6 +42,11 @@ def test_first(models): return high()
 
 @claim("toy.other", Verdict.SAME_DIRECTION, Discrimination.NOT_APPLICABLE, controls=None)
 def test_second(models): return high()
+"""
+OTHER_SUITE = """
+ledger = "../wide.json"
+roles.m = "bfs"
+expected = { "toy.high" = "not replicated", "toy.other" = "not replicated" }
 """
 PLUGIN = "-p", "mazeclaims.plugin", "--import-mode=importlib", "--assert=plain"
 
@@ -123,6 +129,24 @@ def test_drift_fails_until_it_is_recorded(audit):
     assert code == 0
     assert re.search(r"rate was 80 .*, is 81 ", output)
     assert audit(right=405)[0] == 0
+
+
+def test_another_suite_keeps_its_own_ledger_and_its_advice_names_it(audit):
+    before = audit.ledger.read_bytes()
+    (audit.folder / "suites/wide.toml").write_text(OTHER_SUITE, encoding="utf-8")
+    assert "-- --suite wide --record`" in audit("--suite=wide")[1]
+    assert "expects 'not replicated'" in audit("--suite=wide", "--record")[1]
+    assert audit("--suite=wide", "--record", right=100)[0] == 0
+    assert audit("--suite=wide", right=100)[0] == 0
+    assert audit.ledger.read_bytes() == before
+
+    audit.edit("source.toml", "So is", "And so is")
+    claims = read_claims(audit.folder)
+    advice = {"small": "claims -- --stale`", "wide": "claims -- --suite wide --stale`"}
+    for suite, ledger in shipped_ledgers(audit.folder):
+        with pytest.raises(InputError, match=f"toy.other .*{advice.pop(suite.name)}"):
+            ledger.verify(claims, Fingerprints(audit.folder, suite, installed_libraries()))
+    assert not advice
 
 
 def test_recording_cannot_turn_a_reversed_finding_green(audit):

@@ -25,10 +25,10 @@ def test_both_formats_render_and_every_number_links_to_its_row(project):
     targets = set(re.findall(r'href="#(row-[^"]+)"', html))
     assert len(targets) > 20
     assert targets <= set(re.findall(r'id="(row-[^"]+)"', html))
-    ledger = json.loads((project / "claims/ledger.json").read_bytes())
-    mean = ledger["claims"]["junction.prim"]["readings"]["main"]["values"]["accuracy"]["mean"][0]
-    text = re.escape(f"{mean:.1f}%")
-    assert re.search(rf'href="#row-junction-prim-main-accuracy"[^>]*>{text}</a>', html)
+    for file, row in {"ledger.json": "row", "ledger-field.json": "row-field"}.items():
+        result = json.loads((project / "claims" / file).read_bytes())["claims"]["junction.prim"]
+        text = re.escape(f"{result['readings']['main']['values']['accuracy']['mean'][0]:.1f}%")
+        assert re.search(rf'href="#{row}-junction-prim-main-accuracy"[^>]*>{text}</a>', html)
 
 
 def append(name, text):
@@ -75,6 +75,10 @@ def set_value(number):
         (
             append("data/prim-0/model.safetensors", " "),
             "junction.prim.*checkpoints changed.*--stale",
+        ),
+        (
+            append("data/field-prim-0/model.safetensors", " "),
+            "junction.prim.*checkpoints changed.*--suite field --stale",
         ),
         (
             edit("src/mazeclaims/experiments/recovery.py", "[::2]", "[1::2]"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from mazeclaims.audit.drift import drift
 from mazeclaims.audit.inventory import Claim
-from mazeclaims.audit.ledger import RECORD, Ledger
+from mazeclaims.audit.ledger import Ledger, audit_command
 from mazeclaims.audit.results import LeftOut, Result
 from mazeclaims.audit.verdicts import judge_all
 from mazeclaims.errors import InputError
@@ -39,14 +39,15 @@ def unexpected(name: str, result: Result, expected: Mapping[str, str]) -> str:
     return listing(name, "changed verdict", problems)
 
 
-def failure(name: str, measured: Measured, ledger: Ledger, *, whole: bool) -> str:
+def failure(name: str, measured: Measured, ledger: Ledger, suite: str, *, whole: bool) -> str:
     """Why the measurement does not confirm the ledger; empty if it does."""
     outcome, recorded = measured.outcome, ledger.results.get(name)
+    record = audit_command(suite, "--record")
     if isinstance(outcome, LeftOut):
         confirmed = name in ledger.left_out
-        return "" if confirmed else f"{name} was left out ({outcome.reason}); run `{RECORD}`"
+        return "" if confirmed else f"{name} was left out ({outcome.reason}); run `{record}`"
     if recorded is None:
-        return f"{name} is not in the ledger; run `{RECORD}`"
+        return f"{name} is not in the ledger; run `{record}`"
     if problems := drift(recorded, outcome, whole=whole):
         return listing(name, "drifted from the ledger", problems)
     if recorded.drawn and recorded.drawn != outcome.drawn:

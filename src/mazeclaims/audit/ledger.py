@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shlex
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -14,12 +15,18 @@ from mazeclaims.audit.results import LeftOut, Result
 from mazeclaims.errors import InputError
 from mazeclaims.schema import convert, to_table
 from mazeclaims.storage import digest, read_document, write_atomically
-from mazeclaims.suites import DEFAULT, read_suite
+from mazeclaims.suites import DEFAULT, Suite, read_suite, shipped_suites
 
 FORMAT = 2
 AUDIT = "python3 noxfile.py -s claims"
 RECORD = f"{AUDIT} -- --record"
 ONE_LINE_DEPTH = 6  # that of a value, a seed or a control
+
+
+def audit_command(suite: str, options: str) -> str:
+    """What to type to audit a suite, given by its name or its file."""
+    chosen = "" if suite == DEFAULT else f"--suite {shlex.quote(suite)} "
+    return f"{AUDIT} -- {chosen}{options}"
 
 
 def _layout(node: Any, depth: int = 0) -> str:
@@ -54,14 +61,15 @@ class Ledger:
         return {**self.results, **self.left_out}
 
     @classmethod
-    def read(cls, path: Path) -> "Ledger":
+    def read(cls, path: Path, suite: str = DEFAULT) -> "Ledger":
         """Refuses a file that anything but an audit has changed.
 
         Format 1 had one set of hashes for all claims. Its results are read without fingerprints,
         so they count as stale until an audit has confirmed them.
         """
+        record = audit_command(suite, "--record")
         if not path.exists():
-            raise InputError(f"{path} is missing; run `{RECORD}`")
+            raise InputError(f"{path} is missing; run `{record}`")
         try:
             document = read_document(path, FORMAT)
             if document.get("seal") != _seal(document):
@@ -72,7 +80,7 @@ class Ledger:
                 convert(dict[str, str], document.get("libraries", {}), f"{path}: libraries"),
             )
         except InputError as error:
-            raise InputError(f"{error}; restore it, or record every claim: `{RECORD}`") from None
+            raise InputError(f"{error}; restore it, or record every claim: `{record}`") from None
 
     def write(self, path: Path) -> None:
         document = {
@@ -89,20 +97,34 @@ class Ledger:
         reasons = {name: fingerprints.why_stale(c, known.get(name)) for name, c in claims.items()}
         return {name: reason for name, reason in reasons.items() if reason}
 
-    def verify(self, claims: Mapping[str, Claim], fingerprints: Fingerprints) -> None:
+    def refuse_leftovers(self, claims: Mapping[str, Claim], suite: str) -> None:
         if extra := sorted(self.results.keys() - claims.keys()):
-            raise InputError(f"no claim is left for {', '.join(extra)}; run `{RECORD} --stale`")
+            remedy = audit_command(suite, "--record --stale")
+            raise InputError(f"no claim is left for {', '.join(extra)}; run `{remedy}`")
+
+    def verify(self, claims: Mapping[str, Claim], fingerprints: Fingerprints) -> None:
+        suite = fingerprints.suite.name
+        self.refuse_leftovers(claims, suite)
         by_reason = defaultdict(list)
         for name, reason in self.stale(claims, fingerprints).items():
             by_reason[reason].append(name)
         if by_reason:
             listed = "; ".join(f"{', '.join(names)} ({why})" for why, names in by_reason.items())
-            raise InputError(f"stale claims: {listed}; run `{AUDIT} -- --stale`")
+            raise InputError(f"stale claims: {listed}; run `{audit_command(suite, '--stale')}`")
+
+
+def _with_ledger(name: str, claims_folder: Path) -> tuple[Suite, Ledger]:
+    suite = read_suite(name, claims_folder, roles(read_claims(claims_folder).values()))
+    if suite.ledger is None:
+        raise InputError(f"the suite {name} names no ledger")
+    return suite, Ledger.read(suite.ledger, name)
 
 
 def default_ledger(claims_folder: Path) -> Ledger:
     """That of the suite which the paper is about."""
-    suite = read_suite(DEFAULT, claims_folder, roles(read_claims(claims_folder).values()))
-    if suite.ledger is None:
-        raise InputError(f"the suite {DEFAULT} names no ledger")
-    return Ledger.read(suite.ledger)
+    return _with_ledger(DEFAULT, claims_folder)[1]
+
+
+def shipped_ledgers(claims_folder: Path) -> list[tuple[Suite, Ledger]]:
+    """Each shipped suite with its ledger, the default first."""
+    return [_with_ledger(name, claims_folder) for name in shipped_suites(claims_folder)]

@@ -5,11 +5,10 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from typing import Any
 
-from mazeclaims.audit.inventory import read_claims, roles
-from mazeclaims.audit.ledger import Ledger, default_ledger
+from mazeclaims.audit.ledger import Ledger, shipped_ledgers
 from mazeclaims.catalogue import CLAIMS, Shipped, shipped_models
 from mazeclaims.reporting.tables import aligned
-from mazeclaims.suites import DEFAULT, Suite, read_suite
+from mazeclaims.suites import Suite
 from mazeclaims.training.folder import read_run
 
 
@@ -25,12 +24,16 @@ def _role(runs: list[Shipped], suite: Suite) -> str:
     return ""
 
 
-def _solve_rate(role: str, seed: int, ledger: Ledger) -> float | None:
+def _solve_rate(
+    runs: list[Shipped], seed: int, ledgers: list[tuple[Suite, Ledger]]
+) -> float | None:
     """None if no claim has measured it."""
-    for claim, result in ledger.results.items():
-        seeds = result.primary.seeds if claim.startswith("solve.") else ()
-        if seed < len(seeds) and (record := seeds[seed].values.get(role)):
-            return record.value
+    for suite, ledger in ledgers:
+        role = _role(runs, suite)
+        for claim, result in ledger.results.items():
+            seeds = result.primary.seeds if claim.startswith("solve.") else ()
+            if seed < len(seeds) and (record := seeds[seed].values.get(role)):
+                return record.value
     return None
 
 
@@ -38,10 +41,12 @@ def _percent(rate: float | None) -> str:
     return "not measured" if rate is None else f"{rate:.1f}%"
 
 
-def _describe(name: str, runs: list[Shipped], role: str, ledger: Ledger) -> dict[str, Any]:
+def _describe(
+    name: str, runs: list[Shipped], ledgers: list[tuple[Suite, Ledger]]
+) -> dict[str, Any]:
     recipe, seeds = read_run(runs[0].folder)[0], []
     for shipped in runs:
-        record, rate = read_run(shipped.folder)[1], _solve_rate(role, shipped.seed, ledger)
+        record, rate = read_run(shipped.folder)[1], _solve_rate(runs, shipped.seed, ledgers)
         seeds.append(
             {"seed": shipped.seed, "solve_rate": rate, "sha256": shipped.sha256}
             | {key: record[key] for key in ("init_seed", "data_seed", "steps_done", "cpu_seconds")}
@@ -52,11 +57,8 @@ def _describe(name: str, runs: list[Shipped], role: str, ledger: Ledger) -> dict
 
 
 def run(arguments: Namespace) -> None:
-    ledger = default_ledger(CLAIMS)
-    suite = read_suite(DEFAULT, CLAIMS, roles(read_claims(CLAIMS).values()))
-    models = [
-        _describe(name, runs, _role(runs, suite), ledger) for name, runs in shipped_models().items()
-    ]
+    ledgers = shipped_ledgers(CLAIMS)
+    models = [_describe(name, runs, ledgers) for name, runs in shipped_models().items()]
     if arguments.json:
         print("\n".join(map(json.dumps, models)))
         return

@@ -52,7 +52,7 @@ def _outcomes(
     if suite.ledger and arguments.out:
         raise InputError(f"--out is for a suite without a ledger, and {suite.name} has one")
     if suite.ledger:
-        ledger = Ledger.read(suite.ledger)
+        ledger = Ledger.read(suite.ledger, arguments.suite or DEFAULT)
         return ledger.results, {name: left.reason for name, left in ledger.left_out.items()}
     name, results, left_out = read_report(folder := arguments.out or OUT)
     if name != suite.name:

@@ -8,6 +8,7 @@ from mazeclaims.audit.ledger import AUDIT
 from mazeclaims.audit.results import Record
 from mazeclaims.reporting import text
 from mazeclaims.reporting.text import Row
+from mazeclaims.suites import DEFAULT
 
 
 def _seeds(row: Row) -> str:
@@ -48,10 +49,11 @@ def of_value(row: Row) -> str:
         f"{row.name}: {row.ours}, {sample}; {text.verdict(row.reading)}{source}",
         f"Seeds: {_seeds(row)}",
         f"Controls: {_controls(row)}",
-        f"Measure it again: {text.rerun_command(row.claim)}",
+        f"Measure it again: {text.rerun_command(row.claim, row.suite)}",
     ]
     return "\n".join(lines)
 
 
-def of_tally(claims: Sequence[str]) -> str:
-    return f"The claims counted: {', '.join(claims) or 'none'}\nMeasure them again: {AUDIT}"
+def of_tally(claims: Sequence[str], suite: str) -> str:
+    command = AUDIT if suite == DEFAULT else f"{AUDIT} -- --suite {suite}"
+    return f"The claims counted: {', '.join(claims) or 'none'}\nMeasure them again: {command}"

@@ -1,23 +1,25 @@
 """The text behind the paper's shortcodes, and its appendix. Standard library only.
 
-A value is named ID (a claim's first value), ID/KEY, or ID/READING/KEY.
+A value is named ID (a claim's first value), ID/KEY, or ID/READING/KEY. With SUITE: in front,
+the name of a value or a tally is about that suite in place of the default one.
 """
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from mazeclaims.audit.inventory import Claim
 from mazeclaims.audit.ledger import RECORD
 from mazeclaims.audit.results import Discrimination, Record, Result, Verdict
-from mazeclaims.audit.verdicts import changed_by_pooling
+from mazeclaims.audit.verdicts import REPRODUCED, changed_by_pooling
 from mazeclaims.errors import InputError
 from mazeclaims.reporting import evidence, text
 from mazeclaims.reporting.prose import check_prose
 from mazeclaims.reporting.text import Row
 from mazeclaims.storage import read_text
+from mazeclaims.suites import DEFAULT
 
 SHORTCODE = re.compile(
     r"\{\{<\s*(claim|source|control|seeds|interval|verdict|replicates|evidence|given)\s+(.*?)\s*>\}\}",
@@ -40,7 +42,13 @@ VERBS: dict[str, tuple[str, str]] = {  # of one claim, and of several
 
 
 def _anchor(row: Row) -> str:
-    return re.sub(r"[^a-z0-9]+", "-", f"row {row.claim.id} {row.reading_name} {row.key}")
+    whose = "" if row.suite == DEFAULT else row.suite
+    return re.sub(r"[^a-z0-9]+", "-", f"row {whose} {row.claim.id} {row.reading_name} {row.key}")
+
+
+def _split_suite(name: str) -> tuple[str, str]:
+    suite, _, rest = name.rpartition(":")
+    return suite or DEFAULT, rest
 
 
 def _given(row: Row, expected: str) -> str:
@@ -86,6 +94,21 @@ def printed(kind: str, row: Row, argument: str = "") -> str:
     return found
 
 
+def _compared(
+    results: Mapping[str, Result], default: Mapping[str, Result], names: list[str]
+) -> dict[str, list[str]]:
+    """Of the named claims, those that another suite measures, decides, and decides alike."""
+    measured = [name for name in names if name in results]
+    decided = [name for name in measured if results[name].verdict != Verdict.INCONCLUSIVE]
+    in_both = [name for name in decided if default[name].verdict != Verdict.INCONCLUSIVE]
+    alike = [
+        name
+        for name in in_both
+        if (results[name].verdict in REPRODUCED) == (default[name].verdict in REPRODUCED)
+    ]
+    return {"measured": measured, "decided": decided, "decided in both": in_both, "alike": alike}
+
+
 def _appendix_row(row: Row, *, first: bool) -> dict[str, Any]:
     return {
         "anchor": _anchor(row),
@@ -98,17 +121,22 @@ def _appendix_row(row: Row, *, first: bool) -> dict[str, Any]:
 @dataclass(frozen=True)
 class Citations:
     claims: Mapping[str, Claim]
-    results: Mapping[str, Result]
+    results: Mapping[str, Result]  # of the default suite
+    other_suites: Mapping[str, Mapping[str, Result]] = field(default_factory=dict)
+
+    def _results(self, suite: str) -> Mapping[str, Result]:
+        return self.results if suite == DEFAULT else self.other_suites.get(suite, {})
 
     def find(self, name: str) -> Row:
-        claim, *rest = name.split("/")
-        if claim in self.results and len(rest) <= 2:
-            readings = self.results[claim].readings
+        suite, value = _split_suite(name)
+        claim, *rest = value.split("/")
+        if claim in self._results(suite) and len(rest) <= 2:
+            readings = self._results(suite)[claim].readings
             reading_name = rest.pop(0) if len(rest) == 2 else next(iter(readings))
             if reading := readings.get(reading_name):
                 key = rest[0] if rest else reading.first_key
                 if key in reading.values:
-                    return Row(self.claims[claim], reading_name, reading, key)
+                    return Row(self.claims[claim], reading_name, reading, key, suite)
         raise InputError(
             f"unknown claim '{name}'; `mazeclaims report` lists the ids, "
             f"and `{RECORD}` adds new ones"
@@ -133,6 +161,9 @@ class Citations:
         for kind, names in (("", behaviour), ("design ", design)):
             for word in (*Verdict, *Discrimination):
                 counted[f"{kind}{word}"] = [name for name in names if word in words[name]]
+        for suite, results in self.other_suites.items():
+            compared = _compared(results, self.results, behaviour)
+            counted |= {f"{suite}:{what}": names for what, names in compared.items()}
         return counted
 
     def tallies(self) -> dict[str, str]:
@@ -145,26 +176,28 @@ class Citations:
         return printed
 
     def _linked_tallies(self) -> dict[str, dict[str, str]]:
-        counted = self._counted()
-        return {
-            shortcode: {
-                "text": content,
-                "anchor": LEDGER_SECTION,
-                "tip": evidence.of_tally(counted[shortcode.split(maxsplit=1)[1]]),
-            }
-            for shortcode, content in self.tallies().items()
-        }
+        counted, linked = self._counted(), {}
+        for shortcode, content in self.tallies().items():
+            what = shortcode.split(maxsplit=1)[1]
+            tip = evidence.of_tally(counted[what], _split_suite(what)[0])
+            linked[shortcode] = {"text": content, "anchor": LEDGER_SECTION, "tip": tip}
+        return linked
 
     def _appendix(self, name: str, rows: list[Row]) -> dict[str, Any]:
-        order = list(self.results[name].readings)
-        rows = sorted(rows, key=lambda row: order.index(row.reading_name))
-        readings = [row.reading_name for row in rows]
+        order = [
+            (suite, reading)
+            for suite in (DEFAULT, *self.other_suites)
+            if name in self._results(suite)
+            for reading in self._results(suite)[name].readings
+        ]
+        rows = sorted(rows, key=lambda row: order.index((row.suite, row.reading_name)))
+        readings = [(row.suite, row.reading_name) for row in rows]
         return {
             "id": name,
             "statement": self.claims[name].statement,
             "rerun": text.rerun_command(self.claims[name]),
             "rows": [
-                _appendix_row(row, first=readings.index(row.reading_name) == place)
+                _appendix_row(row, first=readings.index(readings[place]) == place)
                 for place, row in enumerate(rows)
             ],
         }

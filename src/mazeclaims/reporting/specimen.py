@@ -30,6 +30,10 @@ EXPECTED = {
     "replicates x": "does not replicate",
     "replicates x/second/rate": "replicates",
     "evidence x": "non-discriminating",
+    "claim elsewhere:x": "11.3%",
+    "replicates elsewhere:x": "replicates",
+    "tally elsewhere:decided in both": "1",
+    "tally elsewhere:alike": "0",
     "cells": "88.2% | 61.3% [55.3, 65.3] | 60.1, 62.5 | 2,000 | 99.0%",
     "tallied not replicated": "1 does not replicate",
     "tallied replicated": "0 replicate",
@@ -61,7 +65,9 @@ def _reading(mean: float, verdict: Verdict) -> Reading:
 def check_printing() -> None:
     first, second = _reading(61.3, Verdict.NOT_REPLICATED), _reading(11.3, Verdict.REPLICATED)
     result = Result({"main": first, "second": second}, first.verdict, first.discrimination)
-    citations = Citations({"x": Claim("x", "", "", ("prim",), {"rate": 88.2})}, {"x": result})
+    elsewhere = Result({"main": second}, second.verdict, second.discrimination)
+    claim = Claim("x", "", "", ("prim",), {"rate": 88.2})
+    citations = Citations({"x": claim}, {"x": result}, {"elsewhere": {"x": elsewhere}})
     found = citations.tallies() | {"cells": " | ".join(citations.find("x").cells())}
     for shortcode, wanted in EXPECTED.items():
         if shortcode not in found:

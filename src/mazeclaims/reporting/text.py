@@ -1,12 +1,12 @@
 """Numbers and verdicts as text, for the terminal, the paper, the README and reports alike."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mazeclaims.audit.inventory import Bounds, Claim, Figure
-from mazeclaims.audit.ledger import AUDIT
+from mazeclaims.audit.ledger import audit_command
 from mazeclaims.audit.results import Reading, Record, Result
+from mazeclaims.suites import DEFAULT
 
 DIGITS = {"percent": 1, "points": 1, "count": 0, "number": 2}
 SUFFIX = {"percent": "%", "points": " points", "nats": " nats", "bits": " bits"}
@@ -68,8 +68,7 @@ def readings_left_out(result: Result) -> list[str]:
 
 
 def rerun_command(claim: Claim, suite: str | None = None) -> str:
-    chosen = f"--suite {shlex.quote(suite)} " if suite else ""
-    return f"{AUDIT} -- {chosen}-k {claim.id}"
+    return audit_command(suite or DEFAULT, f"-k {claim.id}")
 
 
 @dataclass(frozen=True)
@@ -80,6 +79,7 @@ class Row:
     reading_name: str
     reading: Reading
     key: str
+    suite: str = DEFAULT
 
     @classmethod
     def first(cls, claim: Claim, result: Result) -> "Row":
@@ -89,7 +89,8 @@ class Row:
     @property
     def name(self) -> str:
         named = self.key if self.reading_name == "main" else f"{self.reading_name}: {self.key}"
-        return named.replace("_", " ")
+        whose = "" if self.suite == DEFAULT else f" (suite {self.suite})"
+        return named.replace("_", " ") + whose
 
     @property
     def unit(self) -> str:
