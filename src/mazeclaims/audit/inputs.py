@@ -91,7 +91,12 @@ class Fingerprints:
         parts = {
             "code": self._code.hash(self._roots[claim.id]),
             "checkpoints": checkpoints,
-            "terms": [to_table(claim) | prose, suite.controls, suite.alone],
+            "terms": [
+                to_table(claim) | prose,
+                suite.controls,
+                suite.alone,
+                suite.includes(claim.id),
+            ],
             "stimuli": [suite.items, suite.generator, suite.size, suite.split, suite.stimulus_seed],
             "libraries": self.libraries,
         }
