@@ -29,8 +29,8 @@ def crosses(models, names=MODELS, **how):
     }
 
 
-def majority(models, name="stan"):
-    return own(models, name).majority()
+def majority(models):
+    return own(models, "stan").majority()
 
 
 def mean(cells):
@@ -154,22 +154,14 @@ def test_balanced_edges_are_encoded_better(models):
     yield "literal", Finding({"balanced": balanced, "common": common}, [balanced > common])
 
 
-def untrained_and_trained(models, site, role="stan"):
+def untrained_and_trained(models, site):
     subjects = {
-        "untrained": models.untrained(role),
-        "trained": models[role],
-        "token_counts": replace(models[role], solver=TokenCounts()),
+        "untrained": models.untrained("stan"),
+        "trained": models["stan"],
+        "token_counts": replace(models["stan"], solver=TokenCounts()),
     }
     values = {name: readout(subject, site=site).accuracy() for name, subject in subjects.items()}
-    return values | {"majority": majority(models, role)}
-
-
-@claim("probe.prim", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
-def test_prim_shows_its_walls_no_better_than_token_counts_do(models):
-    values = untrained_and_trained(models, "path_start", "prim")
-    trained = values["trained"]
-    direction = [trained > values["majority"], trained - values["token_counts"] < 3]
-    return Finding({"trained": trained} | values, direction)
+    return values | {"majority": majority(models)}
 
 
 @claim("randomnet.accuracy", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)

@@ -12,20 +12,9 @@ CHECKPOINT = "model.safetensors"  # the file that makes a folder a model
 RECORD = "run.json"
 _PACKAGE = Path(__file__).parent
 # A wheel carries data/ and claims/ inside the package; a checkout has them at its top.
-_IN_WHEEL = _PACKAGE / "shipped"
-ROOT = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parents[1]
+ROOT = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parents[1]
 MANIFEST = ROOT / "data" / "manifest.json"
 CLAIMS = ROOT / "claims"
-
-
-def checkpoint_hash(path: Path) -> str:
-    """Says how to get a shipped checkpoint that the wheel leaves out."""
-    if path.is_relative_to(_IN_WHEEL) and not path.exists():
-        raise InputError(
-            f"{path.parent.name} is too large to come with the package. Work in a checkout of the "
-            f"repository, or copy its {path.relative_to(ROOT).as_posix()} to {path.parent}"
-        )
-    return sha256(path)
 
 
 @dataclass(frozen=True)
@@ -38,7 +27,7 @@ class Shipped:
 
     def verified_checkpoint(self) -> Path:
         path = self.folder / CHECKPOINT
-        if checkpoint_hash(path) != self.sha256:
+        if sha256(path) != self.sha256:
             raise InputError(f"{path}: does not match its hash in {MANIFEST.name}")
         return path
 

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Literal
 
-from mazeclaims.catalogue import CHECKPOINT, RECORD, checkpoint_hash, shipped_models
+from mazeclaims.catalogue import CHECKPOINT, RECORD, shipped_models
 from mazeclaims.errors import InputError
 from mazeclaims.foreign import Foreign, find_foreign
 from mazeclaims.mazes.descriptions import NAMES, Description
@@ -45,7 +44,7 @@ class Model:
         if self.checkpoint is None:
             return self.content or None
         record = self.recorded("recipe"), self.recorded("curve")
-        return digest([checkpoint_hash(self.checkpoint), self.listed_hash, *record])
+        return digest([sha256(self.checkpoint), self.listed_hash, *record])
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,21 +61,10 @@ class Suite:
     ledger: Path | None = None  # without one, an audit gives a report and never fails a claim
     expected: dict[str, str] = field(default_factory=dict)  # verdicts, by claim
     alone: bool = False  # one model plays every role
-    claims: tuple[str, ...] = ("*",)  # the ids to measure, in which * stands for anything
 
     def __post_init__(self) -> None:
         if self.items is not None and self.items < FEWEST_ITEMS:
             raise InputError(f"an audit needs at least {FEWEST_ITEMS} items, not {self.items}")
-
-    def includes(self, claim: str) -> bool:
-        return any(fnmatchcase(claim, pattern) for pattern in self.claims)
-
-    def refuse_unknown(self, known: Collection[str]) -> None:
-        """A mistyped id would silently leave its claim out."""
-        for pattern in self.claims:
-            if not any(fnmatchcase(claim, pattern) for claim in known):
-                hint = suggestion(pattern, known, "claims")
-                raise InputError(f"the suite {self.name} names no claim with {pattern!r}; {hint}")
 
 
 @dataclass(frozen=True)
@@ -86,7 +74,6 @@ class _File:
     roles: dict[str, tuple[str, ...] | str]
     format: int = FORMAT
     items: int | None = None
-    claims: tuple[str, ...] = ("*",)
     generator: str | None = None
     size: int | None = None
     controls: Literal["all", "bfs"] = "bfs"
@@ -97,8 +84,6 @@ class _File:
     def __post_init__(self) -> None:
         if self.format != FORMAT:
             raise InputError(f"in format {self.format}, but this release reads format {FORMAT}")
-        if not self.claims:
-            raise InputError("claims is empty; leave it out to measure them all")
         if not self.roles:
             raise InputError('[roles] is empty; give it a line such as prim = ["runs/mine-0"]')
 
@@ -170,7 +155,6 @@ def _suite(path: Path, table: dict[str, Any], known_roles: Collection[str]) -> S
         name=path.stem,
         roles=roles,
         items=file.items,
-        claims=file.claims,
         generator=file.generator,
         size=file.size,
         controls=file.controls,

@@ -47,16 +47,6 @@ def test_a_reading_whose_role_is_missing_is_left_out_with_the_reason(suite, comm
     assert "Readings left out, those on quick: the suite has no model for the role quick." in shown
 
 
-def test_a_suite_measures_only_the_claims_that_it_names(suite, command, refused, tmp_path):
-    named = 'claims = ["junction.prim", "relabel.*-only"]\n'
-    assert command("audit", "--suite", suite(named + MINE), "--out", tmp_path).returncode == 0
-    report = json.loads((tmp_path / "report.json").read_bytes())
-    assert report["claims"].keys() == {"junction.prim", "relabel.chain-only"}
-    assert report["not_tested"]["pair.table"] == "is not among the suite's claims"
-    mistyped = suite('claims = ["junction.prin"]\n' + MINE)
-    assert "'junction.prin'; did you mean 'junction.prim'" in refused("audit", "--suite", mistyped)
-
-
 @pytest.mark.parametrize(
     "claim", ["randomnet.accuracy", "knockout.edges", "fingerprint.best", "inversion.acyclic"]
 )
@@ -86,7 +76,6 @@ def test_a_suite_reads_the_same_however_it_was_saved(suite, text, encoding):
         ('items = "40"\nroles.prim = "prim"', "items must be"),
         ('items = 3\nroles.prim = "prim"', "at least 20 items"),
         ('format = 2\nroles.prim = "prim"', "in format 2"),
-        ('claims = []\nroles.prim = "prim"', "claims is empty"),
         ("roles.prim = []", "from 1 to 100 models"),
         ('roles.prim = ["runs/mine-9"]', "mine-9: no such folder"),
         ('roles.prim = ["runs"]', "has its training finished"),

@@ -91,12 +91,7 @@ class Fingerprints:
         parts = {
             "code": self._code.hash(self._roots[claim.id]),
             "checkpoints": checkpoints,
-            "terms": [
-                to_table(claim) | prose,
-                suite.controls,
-                suite.alone,
-                suite.includes(claim.id),
-            ],
+            "terms": [to_table(claim) | prose, suite.controls, suite.alone],
             "stimuli": [suite.items, suite.generator, suite.size, suite.split, suite.stimulus_seed],
             "libraries": self.libraries,
         }

@@ -83,8 +83,6 @@ def measure(
     cache_folder: Path | None,
 ) -> Result:
     """The claim's result, less its verdicts. Raises ``NotApplicable`` if the suite has none."""
-    if not suite.includes(claim.id):
-        raise NotApplicable("is not among the suite's claims")
     if suite.alone and claim.about in NOT_FOR_ONE_MODEL:
         raise NotApplicable(NOT_FOR_ONE_MODEL[claim.about])
     models = Roles(suite, claim.models, cache_folder)

@@ -72,7 +72,6 @@ class Runner:
         suite = for_headline(suite) if scope.first_only else suite
         self.claims_folder, self.suite, self.scope, self.cache = claims_folder, suite, scope, cache
         self.claims = read_claims(claims_folder)
-        suite.refuse_unknown(self.claims)
         self.fingerprints = Fingerprints(claims_folder, suite, installed_libraries())
         self.reused: set[str] = set()  # the claims that were found in the cache
         self._last_file = ""

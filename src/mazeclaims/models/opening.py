@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
-from mazeclaims.catalogue import MANIFEST, RECORD, checkpoint_hash
+from mazeclaims.catalogue import MANIFEST, RECORD
 from mazeclaims.codehash import CodeHasher, definition
 from mazeclaims.errors import InputError, NotApplicable
 from mazeclaims.mazes.samples import SIZES, Mazes
@@ -19,7 +19,7 @@ from mazeclaims.nn.config import Config
 from mazeclaims.solvers.cached import Cached
 from mazeclaims.solvers.checked import Checked
 from mazeclaims.solvers.protocol import Solver
-from mazeclaims.storage import digest
+from mazeclaims.storage import digest, sha256
 from mazeclaims.suites import Model, Suite
 from mazeclaims.training.folder import read_run
 from mazeclaims.training.recipe import Recipe
@@ -50,7 +50,7 @@ def _cached(network: "Network", weights: object, folder: Path | None) -> Solver:
 @cache
 def _weights_hash(model: Model) -> str:
     assert model.checkpoint
-    found = checkpoint_hash(model.checkpoint)
+    found = sha256(model.checkpoint)
     if model.listed_hash and found != model.listed_hash:
         raise InputError(f"{model.checkpoint}: does not match its hash in {MANIFEST.name}")
     return found

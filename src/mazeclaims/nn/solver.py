@@ -21,7 +21,6 @@ from mazeclaims.solvers import rollout
 
 BATCH = 32
 MEMORY_BYTES = 2**28  # for the keys and values of recent lists, if that is more than a rollout's
-WIDEST_COMPILED = 128  # beyond which torch's own products are the faster
 QUESTION = 7  # tokens from <ORIGIN_START> to <PATH_START>
 
 # By network, edges and slots, oldest first. One store serves all networks, so that memory does
@@ -93,9 +92,8 @@ class Network:
     def _causal(
         self, tokens: Tensor, earlier: Sequence[Tensor] = (), hidden: Tensor | None = None
     ) -> Recording | Compiled:
-        config = self.model.config
-        suits = hidden is None and tokens.is_cpu and config.width <= WIDEST_COMPILED
-        if self.compiled and suits and (library := build(config, torch.float32)):
+        wanted = self.compiled and hidden is None and tokens.is_cpu
+        if wanted and (library := build(self.model.config, torch.float32)):
             return Compiled(library, tokens, earlier)
         return Recording(Continuing(earlier, hidden) if earlier else PLAIN)
 
