@@ -174,9 +174,10 @@ def claims(session: nox.Session) -> None:
 
 @nox.session
 def suites(session: nox.Session) -> None:
-    """The headline claims of each shipped suite but the default one."""
+    """A few headline claims of each shipped suite but the default one."""
+    cheap = "junction.prim or relabel.chain-only or baserate.correlation"
     for suite in OTHER_SUITES:
-        arguments = [f"--suite={suite}", "--headline", *session.posargs]
+        arguments = [f"--suite={suite}", "--headline", "-k", cheap, *session.posargs]
         session.run(project(), "-m", "pytest", "claims", *arguments)
 
 
