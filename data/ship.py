@@ -14,7 +14,8 @@ from mazeclaims.training.folder import is_finished
 from mazeclaims.training.recipe import Recipe, load_recipe
 
 SEEDS = {"stan": 3, "terry": 3, "dfs": 3, "prim": 3, "7x7-small": 1, "7x7-large": 1, "quick": 1}
-SEEDS |= {"7x7-large-long": 1, "searcher-early": 1, "searcher": 1, "field-prim": 1}
+SEEDS |= {"7x7-large-long": 1, "searcher-early": 1, "searcher": 1}
+SEEDS |= {"field-stan": 1, "field-terry": 1, "field-dfs": 1, "field-prim": 1}
 VARIANTS = """
     depth-2 depth-3 depth-4 recovery continued permuted augmented rope looped narrow wide
     narrow-early prim-early wide-early shuffled-4-long ordinary-2-long
