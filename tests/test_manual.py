@@ -8,6 +8,7 @@ from mazeclaims.audit.inventory import read_claims
 from mazeclaims.audit.ledger import default_ledger
 from mazeclaims.catalogue import CLAIMS, ROOT
 from mazeclaims.reporting.readme import with_results
+from mazeclaims.suites import shipped_suites
 
 
 def examples(page):
@@ -51,8 +52,9 @@ def test_adding_a_claim_through_to_the_paper(project, python):
 
     write_files("extending.md", project)
     assert "stale claims: backwards.accuracy (never recorded)" in run("paper/prepare.py").stderr
-    recorded = run("-m", "pytest", "claims", "--record", "--stale", "-n", 0)
-    assert "1 passed" in recorded.stdout, recorded.stdout
+    for suite in shipped_suites(CLAIMS):
+        recorded = run("-m", "pytest", "claims", "--suite", suite, "--record", "--stale", "-n", 0)
+        assert "1 passed" in recorded.stdout, recorded.stdout
     assert run("-m", "mazeclaims.reporting", project).stderr == run("paper/prepare.py").stderr == ""
     texts = json.loads((project / "paper/_generated/numbers.json").read_text(encoding="utf-8"))[
         "texts"

@@ -74,7 +74,7 @@ def test_shipping_after_a_recipe_has_changed(project, python):
 
 
 def test_a_model_that_no_claim_has_measured(command, monkeypatch):
-    monkeypatch.setattr(models, "default_ledger", lambda _: Ledger({}))
+    monkeypatch.setattr(models, "shipped_ledgers", lambda _: [])
     assert "not measured" in command("models").stdout
 
 
