@@ -3,7 +3,10 @@
 import resource
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import cache
+from multiprocessing import get_context
 from typing import Any
 
 import torch
@@ -16,7 +19,7 @@ from mazeclaims.training.recipe import Recipe, load_recipe
 from mazeclaims.training.trainer import Trainer
 
 MEMORY_STEPS = (70, 280)
-TURNS = 10
+TURNS, TURN_STEPS = 10, 8
 
 
 def _peak(dtype: torch.dtype) -> float:
@@ -51,20 +54,44 @@ def _step_seconds(trainer: Trainer, steps: int) -> float:
     return (time.process_time() - start) / steps
 
 
+@cache
+def _trainer(recipe: Recipe, hardware: Hardware) -> Trainer:
+    tune_process(hardware)
+    return Trainer(recipe, 0, hardware)
+
+
+def _take_turn(recipe: Recipe, hardware: Hardware) -> None:
+    _step_seconds(_trainer(recipe, hardware), TURN_STEPS)
+
+
 def _speed_up(recipe: Recipe, hardware: Hardware) -> None:
-    """Wall time on one thread and on all cores, in turns, since the machine's speed drifts."""
+    """Wall time on one thread and on all cores, in turns, since the machine's speed drifts.
+
+    The control is a separate run on each core. Those share nothing but the machine, so they
+    show how much its cores can give together.
+    """
     cores = min(cpu_count(), recipe.data.batch // PIECE)
-    trainers = [Trainer(recipe, 0, replace(hardware, threads=n)) for n in (1, cores)]
-    seconds = [0.0, 0.0]
-    for _ in range(TURNS):
-        for place, trainer in enumerate(trainers):
+    threaded, spawn = replace(hardware, threads=cores), get_context("spawn")
+    processes = [ProcessPoolExecutor(1, spawn) for _ in range(cores)]
+
+    def apart() -> None:
+        for turn in [process.submit(_take_turn, recipe, hardware) for process in processes]:
+            turn.result()
+
+    arms = lambda: _take_turn(recipe, hardware), lambda: _take_turn(recipe, threaded), apart
+    seconds = [0.0] * len(arms)
+    for turn in range(TURNS + 1):
+        for place, arm in enumerate(arms):
             start = time.perf_counter()
-            _step_seconds(trainer, 8)
-            seconds[place] += time.perf_counter() - start
-    same = all(map(torch.equal, *(trainer.model.parameters() for trainer in trainers)))
+            arm()
+            seconds[place] += (time.perf_counter() - start) * (turn > 0)  # the first compiles
+    for process in processes:
+        process.shutdown()
+    weights = (_trainer(recipe, each).model.parameters() for each in (hardware, threaded))
     print(
         f"{cores} threads are {seconds[0] / seconds[1]:.2f} times as fast as one, "
-        f"and give {'the same' if same else 'OTHER'} weights"
+        f"and give {'the same' if all(map(torch.equal, *weights)) else 'OTHER'} weights; "
+        f"{cores} separate runs do {cores * seconds[0] / seconds[2]:.2f} times the work of one"
     )
 
 

@@ -6,13 +6,15 @@ shape are stacked, and the caller chooses the precision.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import torch
 from jaxtyping import Float
 from torch import Tensor
 
-Map = Callable[[Callable[[str], None], Iterable[str]], Iterable[None]]
+STACK_WEIGHTS = 2**20  # in one stack at most, so that a wide network's are shared out evenly
+Stack = tuple[str, slice]  # a shape, and which of its matrices
+Map = Callable[[Callable[[Stack], None], Iterable[Stack]], Iterable[None]]
 
 
 def orthogonalise(x: Float[Tensor, "matrix long short"]) -> Tensor:
@@ -46,19 +48,26 @@ class Muon:
                 groups["x".join(map(str, tall.shape))].append(tall)
         return groups
 
+    def _stacks(self) -> Iterator[Stack]:
+        for shape, velocity in self.velocity.items():
+            count = max(STACK_WEIGHTS // velocity[0].numel(), 1)
+            for first in range(0, len(velocity), count):
+                yield shape, slice(first, first + count)
+
     def step(self, rate: float | Tensor, each: Map = map) -> None:
         """``each`` may spread the work over threads."""
         named = self.weights.items()
         gradients = self._by_shape({name: w.grad for name, w in named if w.grad is not None})
         matrices = self._by_shape(self.weights)
 
-        def update(shape: str) -> None:
-            gradient = torch.stack(gradients[shape])
-            velocity = self.velocity[shape].lerp_(gradient, 1 - self.momentum)
+        def update(stack: Stack) -> None:
+            shape, which = stack
+            gradient = torch.stack(gradients[shape][which])
+            velocity = self.velocity[shape][which].lerp_(gradient, 1 - self.momentum)
             updates = orthogonalise(gradient.lerp(velocity, self.momentum).to(self.dtype)).float()
             updates *= rate * (updates.shape[1] / updates.shape[2]) ** 0.25
             kept = 1 - rate * self.decay
-            for matrix, change in zip(matrices[shape], updates, strict=True):
+            for matrix, change in zip(matrices[shape][which], updates, strict=True):
                 matrix.mul_(kept).sub_(change)
 
-        list(each(update, matrices))
+        list(each(update, self._stacks()))

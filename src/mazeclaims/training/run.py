@@ -27,6 +27,7 @@ from mazeclaims.training.trainer import Trainer
 STATE_FORMAT = 1
 MOST_THREADS = 1024
 SAVE_SECONDS = 20.0
+SAVE_PARAMETERS = 2_000_000  # a larger network is saved less often, in proportion
 CURVE_POINTS = 25
 MIN_CURVE_STEPS = 200  # validating more often would cost a short run much of its time
 MIN_REACH_STEPS = 300  # the same, where the two-target test adds to that cost
@@ -99,6 +100,7 @@ def _train(
 
     fewest = MIN_REACH_STEPS if recipe.record_reach else MIN_CURVE_STEPS
     every = STOP_STEPS if recipe.stop_at else max(recipe.steps // CURVE_POINTS, fewest)
+    save_seconds = SAVE_SECONDS * max(recipe.model.parameters / SAVE_PARAMETERS, 1)
     saved = time.monotonic()
     started, cpu_started = saved - record["seconds"], time.process_time() - record["cpu_seconds"]
     while trainer.steps_done < recipe.steps and not any(
@@ -116,7 +118,7 @@ def _train(
             losses = []
         record["steps_done"], record["seconds"] = done, round(time.monotonic() - started, 1)
         record["cpu_seconds"] = round(time.process_time() - cpu_started, 1)
-        if time.monotonic() - saved >= SAVE_SECONDS:
+        if time.monotonic() - saved >= save_seconds:
             header = {"format": STATE_FORMAT, "record": record, "losses": losses}
             write_tensors(folder / STATE, trainer.state(), header)
             write_document(folder / RECORD, record)
