@@ -17,6 +17,16 @@ MANIFEST = ROOT / "data" / "manifest.json"
 CLAIMS = ROOT / "claims"
 
 
+def require_installed(checkpoint: Path) -> None:
+    """Says how to get a shipped checkpoint that the wheel leaves out."""
+    if checkpoint.is_relative_to(_PACKAGE / "shipped") and not checkpoint.exists():
+        raise InputError(
+            f"{checkpoint.parent.name} is too large to come with the package. Work in a checkout "
+            f"of the repository, or copy its {checkpoint.relative_to(ROOT).as_posix()} to "
+            f"{checkpoint.parent}"
+        )
+
+
 @dataclass(frozen=True)
 class Shipped:
     """One training run. Two models may share it, as dfs and stan do."""
@@ -27,6 +37,7 @@ class Shipped:
 
     def verified_checkpoint(self) -> Path:
         path = self.folder / CHECKPOINT
+        require_installed(path)
         if sha256(path) != self.sha256:
             raise InputError(f"{path}: does not match its hash in {MANIFEST.name}")
         return path

@@ -17,6 +17,8 @@ FORMAT = 1
 DEFAULT = "small"
 FEWEST_ITEMS = 20
 MOST_SEEDS = 100
+LEFT_OUT = "left out"  # in place of an expected verdict, for a claim that is not to be measured
+OTHERS = "*"  # in place of a claim's id, for every claim that is not listed
 FACTORY = re.compile(r"(.+\.py|[\w.]{2,}|[^\W\d]):([\w.]+)")
 
 
@@ -67,6 +69,18 @@ class Suite:
             raise InputError(f"an audit needs at least {FEWEST_ITEMS} items, not {self.items}")
 
 
+def leaves_out(suite: Suite, claim: str) -> bool:
+    return suite.expected.get(claim, suite.expected.get(OTHERS)) == LEFT_OUT
+
+
+def refuse_unknown_claims(suite: Suite, known: Collection[str]) -> None:
+    """Where claims are left out, a mistyped id would silently change which are measured."""
+    if LEFT_OUT in suite.expected.values():
+        for claim in sorted(suite.expected.keys() - {OTHERS, *known}):
+            hint = suggestion(claim, known, "claims")
+            raise InputError(f"the suite {suite.name} lists the unknown claim {claim!r}; {hint}")
+
+
 @dataclass(frozen=True)
 class _File:
     """A suite as it is written. docs/suites.md describes every key."""
@@ -84,6 +98,8 @@ class _File:
     def __post_init__(self) -> None:
         if self.format != FORMAT:
             raise InputError(f"in format {self.format}, but this release reads format {FORMAT}")
+        if self.expected.get(OTHERS, LEFT_OUT) != LEFT_OUT:
+            raise InputError(f'"{OTHERS}" can only be "{LEFT_OUT}"; list each verdict by its claim')
         if not self.roles:
             raise InputError('[roles] is empty; give it a line such as prim = ["runs/mine-0"]')
 

@@ -6,9 +6,11 @@ import shutil
 
 import pytest
 
+from mazeclaims.audit.inputs import Fingerprints
+from mazeclaims.audit.inventory import read_claims
 from mazeclaims.catalogue import CLAIMS, find_checkpoint
 from mazeclaims.errors import InputError
-from mazeclaims.suites import read_suite
+from mazeclaims.suites import Suite, read_suite
 
 MINE = 'items = 40\n[roles]\nprim = ["runs/mine-0", "runs/mine-1", "runs/mine-2"]\n'
 
@@ -47,6 +49,24 @@ def test_a_reading_whose_role_is_missing_is_left_out_with_the_reason(suite, comm
     assert "Readings left out, those on quick: the suite has no model for the role quick." in shown
 
 
+def test_a_suite_may_leave_out_every_claim_that_it_does_not_list(suite, command, refused, tmp_path):
+    listing = MINE + '\n[expected]\n"*" = "left out"\n"junction.prim" = "same direction"\n'
+    assert command("audit", "--suite", suite(listing), "--out", tmp_path).returncode == 0
+    report = json.loads((tmp_path / "report.json").read_bytes())
+    assert report["claims"].keys() == {"junction.prim"}
+    assert report["not_tested"]["pair.table"] == "is not among the suite's claims"
+    mistyped = suite(listing.replace("junction.prim", "junction.prin"))
+    assert "'junction.prin'; did you mean 'junction.prim'" in refused("audit", "--suite", mistyped)
+
+
+def test_a_claim_is_stale_once_it_is_no_longer_left_out():
+    claims = read_claims(CLAIMS)
+    partial = Suite("mine", {}, expected={"*": "left out", "junction.prim": "replicated"})
+    before, after = (Fingerprints(CLAIMS, each, {}) for each in (partial, Suite("mine", {})))
+    assert before.of(claims["junction.prim"]) == after.of(claims["junction.prim"])
+    assert before.of(claims["pair.table"]).changes(after.of(claims["pair.table"])) == ["terms"]
+
+
 @pytest.mark.parametrize(
     "claim", ["randomnet.accuracy", "knockout.edges", "fingerprint.best", "inversion.acyclic"]
 )
@@ -76,6 +96,7 @@ def test_a_suite_reads_the_same_however_it_was_saved(suite, text, encoding):
         ('items = "40"\nroles.prim = "prim"', "items must be"),
         ('items = 3\nroles.prim = "prim"', "at least 20 items"),
         ('format = 2\nroles.prim = "prim"', "in format 2"),
+        ('expected."*" = "holds"\nroles.prim = "prim"', 'can only be "left out"'),
         ("roles.prim = []", "from 1 to 100 models"),
         ('roles.prim = ["runs/mine-9"]', "mine-9: no such folder"),
         ('roles.prim = ["runs"]', "has its training finished"),

@@ -12,7 +12,7 @@ from mazeclaims.codehash import CodeHasher, Definition, definition
 from mazeclaims.errors import InputError
 from mazeclaims.schema import to_table
 from mazeclaims.storage import digest, read_text
-from mazeclaims.suites import Suite
+from mazeclaims.suites import LEFT_OUT, Suite, leaves_out
 
 LIBRARIES = ("numpy", "scikit-learn", "scipy", "torch")
 PINS = Path("requirements", "project.txt")
@@ -88,10 +88,11 @@ class Fingerprints:
         if any(None in identities for identities in checkpoints):
             return None
         prose = {"caveat": "", "quoted": {}, "n": 0, "deviation": bool(claim.deviation)}
+        terms = [to_table(claim) | prose, suite.controls, suite.alone]
         parts = {
             "code": self._code.hash(self._roots[claim.id]),
             "checkpoints": checkpoints,
-            "terms": [to_table(claim) | prose, suite.controls, suite.alone],
+            "terms": [*terms, LEFT_OUT] if leaves_out(suite, claim.id) else terms,
             "stimuli": [suite.items, suite.generator, suite.size, suite.split, suite.stimulus_seed],
             "libraries": self.libraries,
         }

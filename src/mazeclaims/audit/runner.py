@@ -17,13 +17,14 @@ from mazeclaims.audit.measure import Scope, measure
 from mazeclaims.audit.results import LeftOut, Reading, Result
 from mazeclaims.audit.roles import StandIn
 from mazeclaims.audit.summary import Control
+from mazeclaims.catalogue import require_installed
 from mazeclaims.errors import InputError, NotApplicable
 from mazeclaims.models import opening
 from mazeclaims.models.fit import check_fit
 from mazeclaims.models.resolving import for_headline, resolved
 from mazeclaims.schema import from_table, to_table
 from mazeclaims.storage import digest, write_atomically
-from mazeclaims.suites import Suite
+from mazeclaims.suites import Suite, leaves_out, refuse_unknown_claims
 
 
 def read_tests(claims_folder: Path) -> dict[str, ClaimTest]:
@@ -72,6 +73,7 @@ class Runner:
         suite = for_headline(suite) if scope.first_only else suite
         self.claims_folder, self.suite, self.scope, self.cache = claims_folder, suite, scope, cache
         self.claims = read_claims(claims_folder)
+        refuse_unknown_claims(suite, self.claims)
         self.fingerprints = Fingerprints(claims_folder, suite, installed_libraries())
         self.reused: set[str] = set()  # the claims that were found in the cache
         self._last_file = ""
@@ -89,6 +91,9 @@ class Runner:
         """Refuses a faulty model before anything is measured."""
         suite = self.suite
         models = dict.fromkeys(model for seeds in suite.roles.values() for model in seeds)
+        for model in models:
+            if model.checkpoint:
+                require_installed(model.checkpoint)
         return [
             note
             for model in models
@@ -114,6 +119,8 @@ class Runner:
         return {c: make for c, make in every.items() if self.suite.controls in ("all", c.name)}
 
     def _result(self, test: ClaimTest) -> Result:
+        if leaves_out(self.suite, test.name):
+            raise NotApplicable("is not among the suite's claims")
         claim = self.claims[test.name]
         inputs, path = self.fingerprints.of(claim), None
         if self.cache and inputs:
