@@ -183,6 +183,15 @@ def test_an_untrained_network_has_most_of_the_gain(models):
         yield site, Finding({"share": share}, [untrained - floor > (trained - floor).times(0.5)])
 
 
+@claim("probe.prim", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
+def test_prim_shows_its_walls_no_better_than_token_counts_do(models):
+    trained, floor = own(models, "prim").accuracy(), own(models, "prim").majority()
+    counts = readout(replace(models["prim"], solver=TokenCounts())).accuracy()
+    untrained = readout(models.untrained("prim")).accuracy()
+    values = {"trained": trained, "untrained": untrained, "token_counts": counts, "majority": floor}
+    return Finding(values, [trained > floor, trained - counts < 3])
+
+
 @claim(
     "layers.self-rises",
     Verdict.INCONCLUSIVE,

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from mazeclaims.catalogue import CHECKPOINT, FORMAT, MANIFEST, RECORD
 from mazeclaims.errors import InputError, printable
+from mazeclaims.nn.checkpoint import load_checkpoint, save_checkpoint
 from mazeclaims.storage import sha256, write_document
-from mazeclaims.training.folder import is_finished
+from mazeclaims.training.folder import describe, is_finished
 from mazeclaims.training.recipe import Recipe, load_recipe
 
 SEEDS = {"stan": 3, "terry": 3, "dfs": 3, "prim": 3, "7x7-small": 1, "7x7-large": 1, "quick": 1}
-SEEDS |= {"7x7-large-long": 1, "searcher-early": 1, "searcher": 1}
+SEEDS |= {"7x7-large-long": 1, "searcher-early": 1, "searcher": 1, "large": 1}
 SEEDS |= {"field-stan": 1, "field-terry": 1, "field-dfs": 1, "field-prim": 1}
 VARIANTS = """
     depth-2 depth-3 depth-4 recovery continued permuted augmented rope looped narrow wide
@@ -22,6 +23,8 @@ VARIANTS = """
 """
 SWEEP = [f"{labels}-{n}" for labels in ("shuffled", "ordinary") for n in (2, 3, 4, 6, 8)]
 SEEDS |= dict.fromkeys(VARIANTS.split() + SWEEP, 3)
+# Their recipes keep 16 bits. The shipped copies have 8, which keeps the tree under 60 MB.
+IN_8_BITS = {"narrow", "wide", "narrow-early", "prim-early", "wide-early", "recovery", "continued"}
 
 
 def is_shipped(folder: Path, recipe: Recipe, seed: int) -> bool:
@@ -43,6 +46,9 @@ def main(runs: Path) -> None:
                     folder.mkdir(exist_ok=True)
                     for file in (RECORD, CHECKPOINT):
                         shutil.copyfile(runs / folder.name / file, folder / file)
+                    if name in IN_8_BITS:
+                        model = load_checkpoint(folder / CHECKPOINT)
+                        save_checkpoint(folder / CHECKPOINT, model, describe(recipe, seed), "int8")
                 if not is_shipped(folder, recipe, seed):
                     print(f"{name}, seed {seed}: finished neither in {runs} nor in data/")
                     break
