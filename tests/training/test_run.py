@@ -210,6 +210,13 @@ def test_device_and_precision_follow_the_hardware(monkeypatch, cuda, mps, bf16, 
     assert (hardware.device, hardware.dtype) == expected
 
 
+@pytest.mark.parametrize(("bf16", "width"), [(True, 512), (False, 64), (False, 512)])
+def test_only_a_wide_network_in_fp32_does_without_the_kernels(monkeypatch, bf16, width):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": bf16})
+    monkeypatch.setattr("mazeclaims.training.hardware.build", lambda config, dtype: "library")
+    assert detect(Config(width=width), "cpu").native == (bf16 or width == 64)
+
+
 def test_mps_is_used_only_when_asked_for(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)

@@ -19,6 +19,8 @@ from mazeclaims.nn.transformer import Ops
 
 # Mazes that one thread differentiates at a time. It decides the rounding, as the threads do not.
 PIECE = 8
+# From this width on, plain torch trains faster in fp32 than kernels.cpp, which suits narrow blocks.
+TOO_WIDE = 512
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
@@ -74,7 +76,8 @@ def detect(config: Config, device: str | None = None, threads: int = 1) -> Hardw
     features = torch.cpu.get_capabilities()
     fast = bool(features.get("avx512_bf16") or features.get("amx_bf16"))
     dtype = torch.bfloat16 if fast else torch.float32
-    return Hardware("cpu", dtype, build(config, dtype) is not None, threads)
+    suited = fast or config.width < TOO_WIDE
+    return Hardware("cpu", dtype, suited and build(config, dtype) is not None, threads)
 
 
 def tune_process(hardware: Hardware) -> None:
