@@ -6,7 +6,8 @@ quick model, whose accuracy is nearer.
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.confound import cue_auc, cued, degree, distance, proximity, subtree
-from mazeclaims.experiments.gates import errs_enough, walks_legally
+from mazeclaims.experiments.gates import errs_enough, errs_often_enough, walks_legally
+from mazeclaims.experiments.junction import junction
 from mazeclaims.experiments.pair import filler_flips, loose_phi, pair
 from mazeclaims.experiments.stimuli import ERRORS, PRIMARY
 from mazeclaims.stats import logistic_slope
@@ -36,7 +37,8 @@ def predicts_nothing(models, cue, number=ERRORS):
     for name, subject in subjects(models):
         auc = cue_auc(subject, cue, number)
         values = {"auc": auc, "folded_auc": abs(auc - 0.5).apply(lambda away: 0.5 + away)}
-        yield name, Finding(values, auc.within(0.1, of=0.5), walks_legally(subject))
+        gate = errs_often_enough(subject, junction(subject, number))
+        yield name, Finding(values, auc.within(0.1, of=0.5), gate)
 
 
 @claim("confound.degree", Verdict.NOT_REPLICATED, Discrimination.UNDETERMINED)
@@ -98,7 +100,8 @@ def test_success_on_one_version_says_nothing_about_the_other(models):
 def test_shorter_chains_are_solved_more_often(models):
     for name, subject in subjects(models):
         slope = logistic_slope(cued(subject).lengths, cued(subject).correct)
-        yield name, Finding({"slope": slope}, [slope < 0], walks_legally(subject))
+        gate = errs_often_enough(subject, cued(subject))
+        yield name, Finding({"slope": slope}, [slope < 0], gate)
 
 
 @claim("pair.filler-position", Verdict.NOT_REPLICATED, Discrimination.UNDETERMINED)

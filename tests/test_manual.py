@@ -54,7 +54,8 @@ def test_adding_a_claim_through_to_the_paper(project, python):
     assert "stale claims: backwards.accuracy (never recorded)" in run("paper/prepare.py").stderr
     for suite in shipped_suites(CLAIMS):
         recorded = run("-m", "pytest", "claims", "--suite", suite, "--record", "--stale", "-n", 0)
-        assert "1 passed" in recorded.stdout, recorded.stdout
+        outcome = "1 skipped" if suite == "large" else "1 passed"
+        assert outcome in recorded.stdout, recorded.stdout
     assert run("-m", "mazeclaims.reporting", project).stderr == run("paper/prepare.py").stderr == ""
     texts = json.loads((project / "paper/_generated/numbers.json").read_text(encoding="utf-8"))[
         "texts"

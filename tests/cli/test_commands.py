@@ -168,6 +168,11 @@ def test_the_wheel_works_from_any_folder(project, python, write, tmp_path):
     assert run("solve", write(LINES[0]), "--model", "prim")[0]["path"] == PATHS[0]
     assert run("models")[0]["seeds"][0]["folder"].startswith(str(tmp_path / "site"))
 
+    for arguments in (("solve", write(LINES[0]), "--model"), ("audit", "--headline", "--suite")):
+        asked = python("-m", "mazeclaims", *arguments, "large", source=tmp_path / "site")
+        assert asked.returncode != 0
+        assert "copy its data/large-0/model.safetensors to" in asked.stdout + asked.stderr
+
     def files():
         paths = (tmp_path / "site").rglob("*")
         return {path: path.stat().st_mtime_ns for path in paths if path.is_file()}

@@ -44,6 +44,12 @@ def errs_enough(subject: Subject, pairs: Pairs) -> list[Precondition]:
     return [_walks_legally(subject), errs]
 
 
+def errs_often_enough(subject: Subject, choices: Choices) -> list[Precondition]:
+    """For what predicts an error. A few errors that happen to be alike give a narrow interval."""
+    errs = Precondition("30 errors", lambda: int((choices.correct == 0).sum()) >= 30)
+    return [_walks_legally(subject), errs]
+
+
 def below_ceiling(reach: Estimate, ceiling: float) -> list[Precondition]:
     """A gain in reach cannot show where the weakest model already solves the longest chains."""
     return [Precondition("a reach below the longest chains", lambda: reach.value < ceiling)]
