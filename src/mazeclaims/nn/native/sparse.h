@@ -1,80 +1,89 @@
-// Products with the MLP's hidden layer, of which ReLU leaves about a fifth. They visit only that part.
+// Products with the MLP's hidden layer, of which ReLU leaves about a quarter. They visit only that part.
 #pragma once
 #include "vectors.h"
 
-// Which entries of a matrix pass ReLU, row by row. NaN does, so that divergence shows. In the
-// products below, the other entries of the hidden factor count as zero, whatever they hold.
+// Which entries of a matrix pass ReLU. NaN does, so that divergence shows. In the products below,
+// the other entries of the hidden factor count as zero, whatever they hold.
 struct Active {
-  std::vector<int> units, ends;
+  // The units are taken a band at a time, so that their weights stay in the nearest cache.
+  static constexpr int BAND = 64;
+  std::vector<uint64_t> masks;  // for each band, and in it each row, a bit for each unit
   int rows, width;
 
   void find(const float* hidden, int rows, int width) {
     this->rows = rows, this->width = width;
-    units.resize(rows * width + 1), ends.resize(rows);
-    int* next = units.data();
-    for (int row = 0; row < rows; row++, hidden += width) {
+    masks.resize((width + BAND - 1) / BAND * rows);
+    for (int row = 0; row < rows; row++, hidden += width)
+      for (int first = 0; first < width; first += BAND) {
+        uint64_t mask = 0;
 #ifdef __AVX2__
-      for (int at = 0; at < width; at += 64) {
-        uint64_t bits = 0;
-        for (int i = 0; i < 64 && at + i < width; i += 8)
-          bits |= (uint64_t)_mm256_movemask_ps(_mm256_cmp_ps(_mm256_loadu_ps(hidden + at + i), __m256{}, _CMP_NLE_UQ)) << i;
-        for (; bits; bits &= bits - 1) *next++ = at + __builtin_ctzll(bits);
-      }
+        for (int i = 0; i < BAND && first + i < width; i += 8)
+          mask |= (uint64_t)_mm256_movemask_ps(_mm256_cmp_ps(_mm256_loadu_ps(hidden + first + i), __m256{}, _CMP_NLE_UQ)) << i;
 #else
-      for (int unit = 0; unit < width; unit++) *next = unit, next += !(hidden[unit] <= 0);
+        for (int i = 0; i < BAND && first + i < width; i++) mask |= (uint64_t) !(hidden[first + i] <= 0) << i;
 #endif
-      ends[row] = next - units.data();
+        masks[first / BAND * rows + row] = mask;
+      }
+  }
+
+  // Calls visit(vectors, column, row, first unit, mask) for each band and row, over as many columns as fit the registers.
+  template <class Visit>
+  void each_row(int64_t columns, Visit visit) const {
+    for (int64_t first = 0; first < width; first += BAND) {
+      const uint64_t* band = &masks[first / BAND * rows];
+      int64_t column = 0;
+      auto sweep = [&](auto count) {
+        for (; columns - column >= count() * LANES; column += count() * LANES)
+          for (int64_t row = 0; row < rows; row++) visit(count, column, row, first, band[row]);
+      };
+      sweep(std::integral_constant<int, 10>()), sweep(std::integral_constant<int, 8>());
+      sweep(std::integral_constant<int, 4>()), sweep(std::integral_constant<int, 1>());
     }
   }
 
-  // Calls visit(vectors, column, row, begin, end) for each row, over as many columns as fit the registers.
-  template <class Visit>
-  void each_row(int columns, Visit visit) const {
-    auto sweep = [&](auto count, int& column) {
-      for (; columns - column >= count() * LANES; column += count() * LANES)
-        for (int row = 0, begin = 0; row < rows; begin = ends[row++])
-          visit(count, column, row, &units[begin], &units[ends[row]]);
-    };
-    int column = 0;
-    sweep(std::integral_constant<int, 10>(), column), sweep(std::integral_constant<int, 8>(), column);
-    sweep(std::integral_constant<int, 4>(), column), sweep(std::integral_constant<int, 1>(), column);
-  }
-
   // out = start + a x b, where `start` may be null.
-  void multiply(float* out, const float* start, const float* a, const float* b, int columns) const {
-    each_row(columns, [&](auto count, int column, int row, const int* unit, const int* end) {
+  void multiply(float* out, const float* start, const float* a, const float* b, int64_t columns) const {
+    each_row(columns, [=](auto count, int64_t column, int64_t row, int64_t first, uint64_t mask) {
+      const int64_t at = row * columns + column;
+      const float *before = first ? out : start, *factors = a + row * width + first, *from = b + first * columns + column;
       vec total[count()];
-      for (int c = 0; c < count(); c++) total[c] = start ? load(start + row * columns + column + c * LANES) : vec{};
+      for (int c = 0; c < count(); c++) total[c] = before ? load(before + at + c * LANES) : vec{};
 #pragma GCC unroll 1
-      for (; unit < end; unit++)
-        for (int c = 0; c < count(); c++) total[c] += a[row * width + *unit] * load(b + *unit * columns + column + c * LANES);
-      for (int c = 0; c < count(); c++) store(out + row * columns + column + c * LANES, total[c]);
+      for (; mask; mask &= mask - 1) {
+        const int64_t unit = __builtin_ctzll(mask);
+        for (int c = 0; c < count(); c++) total[c] += factors[unit] * load(from + unit * columns + c * LANES);
+      }
+      for (int c = 0; c < count(); c++) store(out + at + c * LANES, total[c]);
     });
   }
   // out += a^T x b
-  void add_transposed(float* out, const float* a, const float* b, int columns) const {
-    each_row(columns, [&](auto count, int column, int row, const int* unit, const int* end) {
+  void add_transposed(float* out, const float* a, const float* b, int64_t columns) const {
+    each_row(columns, [=](auto count, int64_t column, int64_t row, int64_t first, uint64_t mask) {
+      const float* factors = a + row * width + first;
       vec given[count()];
       for (int c = 0; c < count(); c++) given[c] = load(b + row * columns + column + c * LANES);
 #pragma GCC unroll 1
-      for (; unit < end; unit++) {
-        const float factor = a[row * width + *unit];
-        float* to = out + *unit * columns + column;
+      for (; mask; mask &= mask - 1) {
+        const int64_t unit = __builtin_ctzll(mask);
+        const float factor = factors[unit];
+        float* to = out + (first + unit) * columns + column;
         for (int c = 0; c < count(); c++) store(to + c * LANES, load(to + c * LANES) + factor * given[c]);
       }
     });
   }
   // The active entries of out = a x b^T
-  void sample(float* out, const float* a, const float* b, int columns) const {
-    each_row(columns, [&](auto count, int column, int row, const int* unit, const int* end) {
+  void sample(float* out, const float* a, const float* b, int64_t columns) const {
+    each_row(columns, [=](auto count, int64_t column, int64_t row, int64_t first, uint64_t mask) {
+      const float* from = b + first * columns + column;
+      float* to = out + row * width + first;
       vec given[count()];
       for (int c = 0; c < count(); c++) given[c] = load(a + row * columns + column + c * LANES);
 #pragma GCC unroll 1
-      for (; unit < end; unit++) {
+      for (; mask; mask &= mask - 1) {
+        const int64_t unit = __builtin_ctzll(mask);
         vec total[2] = {};
-        for (int c = 0; c < count(); c++) total[c % 2] += given[c] * load(b + *unit * columns + column + c * LANES);
-        float& to = out[row * width + *unit];
-        to = sum(total[0] + total[1]) + (column ? to : 0);
+        for (int c = 0; c < count(); c++) total[c % 2] += given[c] * load(from + unit * columns + c * LANES);
+        to[unit] = sum(total[0] + total[1]) + (column ? to[unit] : 0);
       }
     });
   }
