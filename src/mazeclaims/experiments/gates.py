@@ -9,6 +9,8 @@ from mazeclaims.experiments.pair import Pairs
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.stats import Estimate, Inequality
 
+FEWEST_ERRORS = 30  # from which to say anything about errors
+
 
 @dataclass(frozen=True)
 class Precondition:
@@ -40,13 +42,18 @@ def chooses_well(subject: Subject, unedited: Choices) -> list[Precondition]:
 
 def errs_enough(subject: Subject, pairs: Pairs) -> list[Precondition]:
     """For a correlation of errors."""
-    errs = Precondition("30 errors on each side", lambda: round(pairs.fewest_errors().value) >= 30)
+    errs = Precondition(
+        f"{FEWEST_ERRORS} errors on each side",
+        lambda: round(pairs.fewest_errors().value) >= FEWEST_ERRORS,
+    )
     return [_walks_legally(subject), errs]
 
 
 def errs_often_enough(subject: Subject, choices: Choices) -> list[Precondition]:
     """For what predicts an error. A few errors that happen to be alike give a narrow interval."""
-    errs = Precondition("30 errors", lambda: int((choices.correct == 0).sum()) >= 30)
+    errs = Precondition(
+        f"{FEWEST_ERRORS} errors", lambda: int((choices.correct == 0).sum()) >= FEWEST_ERRORS
+    )
     return [_walks_legally(subject), errs]
 
 
