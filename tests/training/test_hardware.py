@@ -40,6 +40,18 @@ def assert_alike(one, other, tolerance):
     assert (one[1] - other[1]).norm() < 10 * tolerance * other[1].norm()
 
 
+def test_a_batch_ends_in_small_pieces():
+    assert PLAIN.piece_sizes(32) == [8, 8, 8, 4, 2, 2]
+    assert replace(PLAIN, device="cuda").piece_sizes(32) == [32]
+
+
+@pytest.mark.parametrize("batch", [1, 2, 3, 7, 8, 9, 20, 4096])
+def test_the_pieces_cover_a_batch_largest_first_whatever_the_threads(batch):
+    sizes = PLAIN.piece_sizes(batch)
+    assert sum(sizes) == batch
+    assert sizes == sorted(sizes, reverse=True) == replace(PLAIN, threads=5).piece_sizes(batch)
+
+
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_any_number_of_threads_gives_the_same_weights(recipe):
     best = detect(recipe.model, "cpu")

@@ -1,5 +1,7 @@
 """The rows of each step, and the tensors that the loss reads."""
 
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -63,11 +65,11 @@ class Batch(NamedTuple):
         weights = ((each / each.sum()).astype(np.float32) for each in (rows.weights, real))
         return cls._make(map(torch.from_numpy, (*rows[:4], *weights)))
 
-    def pieces(self, mazes: int) -> list["Batch"]:
+    def pieces(self, sizes: Iterable[int]) -> list["Batch"]:
         """Runs of rows, each without the columns that are padding in all of it."""
         pieces = []
-        for start in range(0, len(self.tokens), mazes):
-            rows = slice(start, start + mazes)
+        for start, stop in pairwise(accumulate(sizes, initial=0)):
+            rows = slice(start, stop)
             used = np.flatnonzero(self.token_weights[rows].numpy().any(axis=0))[-1] + 1
             width = -(-used // 8) * 8  # few shapes, since oneDNN caches each
             pieces.append(Batch._make(tensor[rows, :width] for tensor in self))

@@ -14,7 +14,7 @@ def needs(recipe: Recipe, hardware: Hardware) -> dict[str, int]:
     """Bytes by what they are for. Each is the least that a step can do with."""
     model, data = recipe.model, recipe.data
     tokens = shared_length(model.size) + data.room
-    at_once = min(data.batch, hardware.piece(data.batch) * hardware.threads) * tokens
+    at_once = sum(hardware.piece_sizes(data.batch)[: hardware.threads]) * tokens
     kept = model.layers * (6 * model.width + model.mlp_width) + 2 * model.vocabulary
     masks = 0 if hardware.native else data.room * model.layers
     return {

@@ -1,6 +1,7 @@
 """Picks the device, the precision and the kernels for this machine."""
 
 import ctypes
+import math
 import os
 import platform
 from collections.abc import Callable, Iterable, Iterator
@@ -17,8 +18,8 @@ from mazeclaims.nn.devices import available, fastest
 from mazeclaims.nn.kernels import Native, Packed, build
 from mazeclaims.nn.transformer import Ops
 
-# Mazes that one thread differentiates at a time. It decides the rounding, as the threads do not.
-PIECE = 8
+# Mazes that one thread differentiates at a time. They decide the rounding, as the threads do not.
+PIECE, SMALLEST_PIECE = 8, 2
 # From this width on, plain torch trains faster in fp32 than kernels.cpp, which suits narrow blocks.
 TOO_WIDE = 512
 Item = TypeVar("Item")
@@ -51,9 +52,18 @@ class Hardware:
             return Packed(block_start, shared, self.dtype)
         return Native(block_start, shared, library)
 
-    def piece(self, batch: int) -> int:
-        """How many of a batch's mazes go through the network together."""
-        return min(PIECE, batch) if self.device == "cpu" else batch
+    def piece_sizes(self, batch: int) -> list[int]:
+        """How many of a batch's mazes go through the network together, largest first.
+
+        The last pieces are small, so that threads end together even on cores of unequal speed.
+        """
+        if self.device != "cpu":
+            return [batch]
+        sizes: list[int] = []
+        while left := batch - sum(sizes):
+            size = PIECE if left > PIECE else max(math.ceil(left / 2), SMALLEST_PIECE)
+            sizes.append(min(size, left))
+        return sizes
 
     def map(self, work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
         """The outcomes in order, however many threads share the work."""

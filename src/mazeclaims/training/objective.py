@@ -16,7 +16,7 @@ from mazeclaims.training.hardware import Hardware
 from mazeclaims.training.packing import HEADER, pack, shared_length
 from mazeclaims.training.recipe import Loss, Recipe
 
-VALIDATION_MAZES = 1000
+VALIDATION_MAZES, VALIDATION_PIECE = 1000, 25
 HORIZON = 8  # the hops over which nearness falls from one to zero
 
 
@@ -100,7 +100,7 @@ def _validation_pieces(recipe: Recipe) -> list[Batch]:
     size, rng = recipe.model.size, Stream("validation")
     trees = draw_trees(recipe.data.generator, size, VALIDATION_MAZES, "validation", rng)
     rows = pack(trees, HEADER + size * size, rng, many=False, labels=recipe.data.labels)
-    return Batch.of(rows).pieces(25)
+    return Batch.of(rows).pieces([VALIDATION_PIECE] * (VALIDATION_MAZES // VALIDATION_PIECE))
 
 
 def validation_rate(model: Transformer, recipe: Recipe, hardware: Hardware) -> float:
