@@ -1,8 +1,8 @@
 """CPU time to solve 85% of Prim 5x5 validation mazes: our recipe, and back to the field's.
 
-Every arm trains the prim architecture at a constant rate, and is judged on a running average
-of its weights. That stands in for a decay of the rate, which would need the run's length in
-advance. Validation is not timed.
+Ours is the recipe `fast`. Every arm trains the prim architecture at a constant rate, and is judged
+on a running average of its weights. That stands in for a decay of the rate, which would need the
+run's length in advance. Validation is not timed.
 """
 
 import copy
@@ -16,7 +16,7 @@ from mazeclaims.training.recipe import Loss, Optimiser, Recipe, load_recipe
 from mazeclaims.training.trainer import Trainer, validation_rate
 
 GOAL = 0.85
-PATIENCE = 10  # the field's recipe is stopped at this many times our own time
+PATIENCE = 12  # the field's recipe is stopped at this many times prim's time
 ADAMW_RATES = (0.001, 0.003, 0.01)
 
 
@@ -70,22 +70,31 @@ def _tuned(recipe: Recipe, hardware: Hardware, seconds: float) -> Arm:
 
 def main() -> None:
     constant = Optimiser(decay_share=0)
-    ours = replace(load_recipe("prim"), steps=10**9, optimiser=constant)
+    ours, prim = (
+        replace(load_recipe(name), steps=10**9, optimiser=constant) for name in ("fast", "prim")
+    )
     hardware = detect(ours.model)
     tune_process(hardware)
     print(f"All arms run on {hardware}.")
     first = Arm(ours, hardware).run(3600)
     unit = first.seconds
     first.report("ours", unit)
+    shipped = Arm(prim, hardware).run(3600)
+    shipped.report("prim's recipe", unit)
 
-    one_path = replace(ours, data=replace(ours.data, questions="one"))
-    every_token = replace(ours, loss=Loss(tokens="all"))
-    field = _tuned(replace(one_path, loss=every_token.loss), hardware, unit)
-    field.run(PATIENCE * unit).report("the field's recipe", unit)
+    # AdamW starts slowly, so its rates are compared after prim's time, which is longer than ours.
+    plain = replace(prim, data=replace(prim.data, questions="one"), loss=Loss(tokens="all"))
+    field = _tuned(plain, hardware, shipped.seconds)
+    field.run(PATIENCE * shipped.seconds).report("the field's recipe", unit)
 
     # What each ingredient buys: how far a run without it comes in our time.
-    adamw = replace(ours, optimiser=field.trainer.recipe.optimiser)
-    lacking = {"one path a maze": one_path, "loss on every token": every_token, "AdamW": adamw}
+    lacking = {
+        "the plain start": replace(ours, init="plain"),
+        "prim's batch": replace(ours, data=prim.data),
+        "one path a maze": replace(ours, data=replace(ours.data, questions="one")),
+        "loss on every token": replace(ours, loss=plain.loss),
+        "AdamW": replace(ours, optimiser=field.trainer.recipe.optimiser),
+    }
     for name, recipe in lacking.items():
         Arm(recipe, hardware).run(unit).report(f"ours, but {name}", unit)
 

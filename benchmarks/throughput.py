@@ -115,13 +115,17 @@ def main() -> None:
     plain = Hardware("cpu", torch.float32, native=False)
     paths = [best, replace(best, native=False), replace(plain, native=best.native), plain]
     for hardware in dict.fromkeys(paths):
-        trainer = Trainer(recipe, 0, hardware)
-        _step_seconds(trainer, 2)
-        seconds, peak = _step_seconds(trainer, 12), _peak(hardware.dtype)
-        print(
-            f"{hardware}: {1000 * seconds:.0f} ms a step, {tokens / seconds:,.0f} tokens/s, "
-            f"{_flops(recipe) / seconds / peak:.0%} of a matmul peak of {peak / 1e9:.0f} GFLOP/s"
-        )
+        # Training turns ReLUs off, and the fp32 kernels skip those.
+        for stage, start in ("new", ""), ("trained", "prim"):
+            trainer = Trainer(replace(recipe, start=start), 0, hardware)
+            _step_seconds(trainer, 2)
+            seconds, peak = _step_seconds(trainer, 12), _peak(hardware.dtype)
+            share = _flops(recipe) / seconds / peak
+            print(
+                f"{hardware}, {stage} weights: {1000 * seconds:.0f} ms a step, "
+                f"{tokens / seconds:,.0f} tokens/s, "
+                f"{share:.0%} of a matmul peak of {peak / 1e9:.0f} GFLOP/s"
+            )
 
 
 if __name__ == "__main__":
