@@ -92,7 +92,8 @@ def main() -> None:
         "the plain start": replace(ours, init="plain"),
         "prim's batch": replace(ours, data=prim.data),
         "one path a maze": replace(ours, data=replace(ours.data, questions="one")),
-        "loss on every token": replace(ours, loss=plain.loss),
+        "no auxiliary loss": replace(ours, loss=Loss()),
+        "loss on every token": replace(ours, loss=replace(ours.loss, tokens="all")),
         "AdamW": replace(ours, optimiser=field.trainer.recipe.optimiser),
     }
     for name, recipe in lacking.items():
