@@ -16,8 +16,8 @@ from mazeclaims.training.recipe import Loss, Optimiser, Recipe, load_recipe
 from mazeclaims.training.trainer import Trainer, validation_rate
 
 GOAL = 0.85
-PATIENCE = 12  # the field's recipe is stopped at this many times prim's time
-ADAMW_RATES = (0.001, 0.003, 0.01)
+PATIENCE = 30  # the field's recipe is stopped at this many times our time
+ADAMW_RATES = (0.003, 0.001, 0.01)  # the likeliest first, since its time caps the others'
 
 
 class Arm:
@@ -56,16 +56,19 @@ class Arm:
         )
 
 
-def _tuned(recipe: Recipe, hardware: Hardware, seconds: float) -> Arm:
-    """Tries each AdamW rate for a while, and keeps the run that solves most."""
-    arms = []
+def _at_its_best_rate(recipe: Recipe, hardware: Hardware, unit: float) -> Arm:
+    """Runs each AdamW rate until it reaches the goal, or can no longer be the first to.
+
+    A short trial would not do: the rate that leads early may stall later.
+    """
+    arms, limit = [], PATIENCE * unit
     for rate in ADAMW_RATES:
-        print(f" AdamW at {rate}", flush=True)
         optimiser = replace(recipe.optimiser, kind="adamw", rate=rate, adamw_rate=rate)
-        arms.append(Arm(replace(recipe, optimiser=optimiser), hardware).run(seconds))
-    best = max(arms, key=lambda arm: (arm.solved, -arm.loss))
-    print(f" best: {best.trainer.recipe.optimiser.rate}", flush=True)
-    return best
+        arm = Arm(replace(recipe, optimiser=optimiser), hardware).run(limit)
+        arm.report(f"the field's recipe at {rate}", unit)
+        arms.append(arm)
+        limit = min(limit, arm.seconds)
+    return max(arms, key=lambda arm: (min(arm.solved, GOAL), -arm.seconds))
 
 
 def main() -> None:
@@ -79,13 +82,11 @@ def main() -> None:
     first = Arm(ours, hardware).run(3600)
     unit = first.seconds
     first.report("ours", unit)
-    shipped = Arm(prim, hardware).run(3600)
-    shipped.report("prim's recipe", unit)
+    Arm(prim, hardware).run(3600).report("prim's recipe", unit)
 
-    # AdamW starts slowly, so its rates are compared after prim's time, which is longer than ours.
     plain = replace(prim, data=replace(prim.data, questions="one"), loss=Loss(tokens="all"))
-    field = _tuned(plain, hardware, shipped.seconds)
-    field.run(PATIENCE * shipped.seconds).report("the field's recipe", unit)
+    field = _at_its_best_rate(plain, hardware, unit)
+    field.report("the field's recipe at its best rate", unit)
 
     # What each ingredient buys: how far a run without it comes in our time.
     lacking = {
