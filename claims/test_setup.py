@@ -62,7 +62,7 @@ def test_prim_paths_turn_more_often(models):
 
 def mazes_seen(models, name):
     recipe = models.recipe(name)
-    return recipe.steps * recipe.data.batch
+    return recipe["steps"] * recipe["data"]["batch"]
 
 
 @claim("setup.7x7-sizes", Verdict.DEVIATION, Discrimination.NOT_APPLICABLE, controls=None)

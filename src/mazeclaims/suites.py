@@ -1,17 +1,15 @@
 """Which models play which roles, and on how many items. Standard library only."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from mazeclaims.catalogue import CHECKPOINT, RECORD, shipped_models
 from mazeclaims.errors import InputError
-from mazeclaims.foreign import Foreign, find_foreign
-from mazeclaims.mazes.descriptions import NAMES, Description
+from mazeclaims.mazes.descriptions import Description
+from mazeclaims.models.players import Player, find_players
 from mazeclaims.schema import from_table, suggestion
-from mazeclaims.storage import digest, read_document, read_toml, sha256
+from mazeclaims.storage import read_toml
 
 FORMAT = 1
 DEFAULT = "small"
@@ -19,40 +17,12 @@ FEWEST_ITEMS = 20
 MOST_SEEDS = 100
 LEFT_OUT = "left out"  # in place of an expected verdict, for a claim that is not to be measured
 OTHERS = "*"  # in place of a claim's id, for every claim that is not listed
-FACTORY = re.compile(r"(.+\.py|[\w.]{2,}|[^\W\d]):([\w.]+)")
-
-
-@dataclass(frozen=True, eq=False)
-class Model:
-    """One seed of a role: a checkpoint of ours, or any other solver."""
-
-    name: str
-    checkpoint: Path | None = None
-    listed_hash: str = ""  # the manifest's, for a shipped checkpoint
-    solver: Any = None  # without one, a runner loads ``source`` with ``tokeniser``
-    source: str = ""
-    tokeniser: str | None = None
-    content: str = ""  # a hash of all that the solver's answers depend on, if that can be known
-    device: str = "cpu"  # which changes the answers by rounding only
-
-    def recorded(self, key: Literal["recipe", "curve"]) -> Any:
-        """None for a model that comes without a record of its training."""
-        if self.checkpoint is None or not self.checkpoint.with_name(RECORD).exists():
-            return None
-        return read_document(self.checkpoint.with_name(RECORD), 1).get(key)
-
-    def identity(self) -> str | None:
-        """Changes whenever the model does. None for a user's code, which may do anything."""
-        if self.checkpoint is None:
-            return self.content or None
-        record = self.recorded("recipe"), self.recorded("curve")
-        return digest([sha256(self.checkpoint), self.listed_hash, *record])
 
 
 @dataclass(frozen=True, eq=False)
 class Suite:
     name: str
-    roles: dict[str, tuple[Model, ...]]  # several models in a role are its seeds
+    roles: dict[str, tuple[Player, ...]]  # several models in a role are its seeds
     items: int | None = None  # a cap on every sample
     # The mazes, where they are not those that each model was trained on.
     generator: str | None = None
@@ -104,49 +74,11 @@ class _File:
             raise InputError('[roles] is empty; give it a line such as prim = ["runs/mine-0"]')
 
 
-def is_factory(name: str | Path) -> bool:
-    return isinstance(name, str) and bool(FACTORY.fullmatch(name)) and not Path(name).exists()
-
-
-def _foreign_model(name: str, found: Foreign, tokeniser: str | None) -> Model:
-    vocabulary = Description.parse(tokeniser).vocabulary if tokeniser else NAMES[0]
-    tokens = vocabulary if vocabulary in NAMES else sha256(Path(vocabulary))
-    content = digest([found.identity(), tokeniser, tokens])
-    return Model(name, source=str(found.path), tokeniser=tokeniser, content=content)
-
-
-def find_models(name: str, folder: Path, tokeniser: str | None = None) -> list[Model]:
-    """What a name stands for, with paths taken from ``folder``. A shipped name is all its seeds.
-
-    Only models from elsewhere take the tokeniser.
-    """
-    shipped = shipped_models()
-    if name in shipped:
-        return [
-            Model(run.folder.name, run.folder / CHECKPOINT, run.sha256) for run in shipped[name]
-        ]
-    if name == "bfs":
-        return [Model(name, source=name, content=name)]
-    if found := find_foreign(name, folder):
-        return [_foreign_model(name, found, tokeniser)]
-    if (path := folder / Path(name).expanduser()).exists():
-        checkpoint = path / CHECKPOINT if path.is_dir() else path
-        if not checkpoint.exists():
-            raise InputError(f"{path} has no {CHECKPOINT}; has its training finished?")
-        return [Model(name, checkpoint.resolve())]
-    if factory := FACTORY.fullmatch(name):
-        module, function = factory.groups()
-        beside = folder / (module if module.endswith(".py") else f"{module}.py")
-        source = f"{beside}:{function}" if beside.exists() else name
-        return [Model(name, source=source, tokeniser=tokeniser)]
-    raise InputError(f"{path}: no such folder or shipped model ({', '.join(shipped)}, bfs)")
-
-
-def _seeds(names: tuple[str, ...] | str, folder: Path, tokeniser: str | None) -> tuple[Model, ...]:
+def _seeds(names: tuple[str, ...] | str, folder: Path, tokeniser: str | None) -> tuple[Player, ...]:
     listed = [names] if isinstance(names, str) else names
     if not 0 < len(listed) <= MOST_SEEDS:
         raise InputError(f"needs from 1 to {MOST_SEEDS} models, not {len(listed)}")
-    models = [model for name in listed for model in find_models(name, folder, tokeniser)]
+    models = [model for name in listed for model in find_players(name, folder, tokeniser)]
     seen = [model.checkpoint or model.source for model in models]
     for model, place in zip(models, seen, strict=True):
         if seen.count(place) > 1:

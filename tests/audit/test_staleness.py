@@ -8,7 +8,7 @@ import pytest
 
 from mazeclaims.codehash import CodeHasher, Definition
 from mazeclaims.models import opening
-from mazeclaims.suites import find_models
+from mazeclaims.models.players import find_players
 
 FINGERPRINTS = """
 import json
@@ -78,7 +78,7 @@ def test_a_checkpoint_reaches_the_claims_that_name_its_role(changed_by):
 def test_cached_answers_belong_to_one_torch_one_device_and_one_set_of_weights(
     monkeypatch, tmp_path
 ):
-    first, second, _ = find_models("prim", tmp_path)
+    first, second, _ = find_players("prim", tmp_path)
 
     def database(model=first):
         opening._answering.cache_clear()

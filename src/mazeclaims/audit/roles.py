@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from mazeclaims.errors import NotApplicable
+from mazeclaims.errors import InputError, NotApplicable
 from mazeclaims.experiments.subject import Subject
-from mazeclaims.mazes.samples import Mazes
+from mazeclaims.mazes.samples import SIZES, Mazes
 from mazeclaims.models import opening
+from mazeclaims.models.players import Player
 from mazeclaims.solvers.protocol import Dissectable
 from mazeclaims.storage import digest
-from mazeclaims.suites import Model, Suite
-from mazeclaims.training.recipe import Recipe
+from mazeclaims.suites import Suite
 
 if TYPE_CHECKING:
     from mazeclaims.nn.solver import Network
@@ -21,6 +21,15 @@ LARGER_GRID = "7x7"  # the start of the names of the roles that are about such m
 
 # Given the real models and a role, the subject that takes that role's place.
 StandIn = Callable[["Roles", str], Subject]
+
+
+def own_mazes(suite: Suite, model: Player) -> Mazes:
+    """The kind that the model was trained on, unless the suite names another."""
+    own = opening.own_mazes(model)
+    size = own.size if suite.size is None else suite.size
+    if size not in SIZES:
+        raise InputError(f"an audit needs a grid size from {SIZES[0]} to {SIZES[-1]}")
+    return Mazes(suite.generator or own.generator, size, suite.split, suite.stimulus_seed)
 
 
 @dataclass(frozen=True)
@@ -42,12 +51,12 @@ class Roles:
             return f"the suite has no model for the role {role}"
         if self.seed >= len(self.suite.roles[role]):
             return f"the suite's {role} has no seed {self.seed}"
-        size = opening.own_mazes(self.suite, self.suite.roles[role][self.seed]).size
+        size = own_mazes(self.suite, self.suite.roles[role][self.seed]).size
         if role.startswith(LARGER_GRID) and size != 7:
             return "is about 7x7 mazes"
         return ""
 
-    def _model(self, role: str) -> Model:
+    def _model(self, role: str) -> Player:
         if lack := self._lack(role):
             raise NotApplicable(lack)
         return self.suite.roles[role][self.seed]
@@ -67,7 +76,7 @@ class Roles:
 
     def mazes(self, role: str) -> Mazes:
         """Held-out mazes of the kind that the model was trained on."""
-        return opening.own_mazes(self.suite, self._model(role))
+        return own_mazes(self.suite, self._model(role))
 
     def __getitem__(self, role: str) -> Subject:
         if self.stand_in:
@@ -75,15 +84,15 @@ class Roles:
         solver = opening.solver(self._model(role), self.cache)
         return Subject(self.mazes(role), solver, self.suite.items or Subject.limit)
 
-    def recipe(self, role: str) -> Recipe:
-        recipe = opening.recipe(self._model(role))
+    def recipe(self, role: str) -> dict[str, Any]:
+        recipe: dict[str, Any] | None = self._model(role).recorded("recipe")
         if recipe is None:
             raise NotApplicable("needs the run.json that `mazeclaims train` writes")
         return recipe
 
     def reach_in_training(self, role: str) -> dict[int, dict[str, float]]:
         """By step: the two-target rates on validation mazes that the trainer recorded."""
-        if not self.recipe(role).record_reach:
+        if not self.recipe(role).get("record_reach"):
             raise NotApplicable("needs a run with record_reach")
         curve = self._model(role).recorded("curve")
         return {point["step"]: point["two_targets"] for point in curve}

@@ -15,13 +15,13 @@ from mazeclaims.audit.inventory import read_claims
 from mazeclaims.audit.ledger import default_ledger
 from mazeclaims.audit.measure import Scope, measure
 from mazeclaims.audit.results import LeftOut, Reading, Result
-from mazeclaims.audit.roles import StandIn
+from mazeclaims.audit.roles import StandIn, own_mazes
 from mazeclaims.audit.summary import Control
 from mazeclaims.catalogue import require_installed
 from mazeclaims.errors import InputError, NotApplicable
 from mazeclaims.models import opening
 from mazeclaims.models.fit import check_fit
-from mazeclaims.models.resolving import for_headline, resolved
+from mazeclaims.models.resolving import loaded
 from mazeclaims.schema import from_table, to_table
 from mazeclaims.storage import digest, write_atomically
 from mazeclaims.suites import Suite, leaves_out, refuse_unknown_claims
@@ -69,8 +69,12 @@ class Runner:
         cache: Path | None = None,
         device: str | None = None,
     ) -> None:
-        suite, self.device = resolved(suite, device), device or "cpu"
-        suite = for_headline(suite) if scope.first_only else suite
+        self.device = device or "cpu"
+        roles = {
+            role: tuple(player if player.checkpoint else loaded(player) for player in players)
+            for role, players in suite.roles.items()
+        }
+        suite = replace(suite, roles=roles)
         self.claims_folder, self.suite, self.scope, self.cache = claims_folder, suite, scope, cache
         self.claims = read_claims(claims_folder)
         refuse_unknown_claims(suite, self.claims)
@@ -78,7 +82,7 @@ class Runner:
         self.reused: set[str] = set()  # the claims that were found in the cache
         self._last_file = ""
         for role, models in suite.roles.items():
-            kinds = {opening.own_mazes(suite, model) for model in models}
+            kinds = {own_mazes(suite, model) for model in models}
             if len(kinds) > 1:
                 raise InputError(
                     f"the seeds of {role} were trained on different kinds of maze; "
@@ -101,7 +105,7 @@ class Runner:
             for note in check_fit(
                 model.name,
                 opening.network(model) if model.checkpoint else model.solver,
-                opening.own_mazes(suite, model),
+                own_mazes(suite, model),
             )
         ]
 

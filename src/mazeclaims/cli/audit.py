@@ -20,10 +20,11 @@ from mazeclaims.cli.options import (
 )
 from mazeclaims.errors import InputError, printable
 from mazeclaims.mazes.descriptions import GRAMMAR, Description
+from mazeclaims.models.players import Player, find_players
 from mazeclaims.reporting import comparison
 from mazeclaims.reporting.report import OUT, Report
 from mazeclaims.storage import make_folder
-from mazeclaims.suites import DEFAULT, Model, Suite, find_models, read_suite
+from mazeclaims.suites import DEFAULT, Suite, read_suite
 
 if TYPE_CHECKING:
     from mazeclaims.audit.runner import Runner
@@ -68,9 +69,9 @@ def _suite_of_one(name: str, seed: int | None, tokeniser: str | None) -> Suite:
     from mazeclaims.reporting.auditing import every_role
 
     note_hidden_folder(name)
-    model, *_ = find_models(name, Path(), tokeniser and str(Description.parse(tokeniser)))
+    model, *_ = find_players(name, Path(), tokeniser and str(Description.parse(tokeniser)))
     if model.checkpoint:
-        model = Model(name, find_checkpoint(name, seed).resolve())
+        model = Player(name, find_checkpoint(name, seed).resolve())
     elif seed is not None:
         raise InputError(f"{name} has no seeds; a seed chooses a run of a shipped model")
     return Suite(name, every_role(model), alone=True)

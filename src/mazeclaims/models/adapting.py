@@ -8,7 +8,7 @@ from mazeclaims.foreign import Foreign
 from mazeclaims.mazes.descriptions import Description
 from mazeclaims.mazes.samples import SIZES, Mazes
 from mazeclaims.mazes.tokenisers import Tokeniser
-from mazeclaims.models import hugging_face
+from mazeclaims.models import folders, hugging_face
 from mazeclaims.models.causal import CausalModel
 from mazeclaims.models.decoder import Decoder
 from mazeclaims.models.hooked import Hooked
@@ -44,8 +44,8 @@ def from_files(found: Foreign, tokeniser: Description | None) -> Any:
     if found.kind == "maze-transformer":
         decoder, own, mazes = read_zanj(found.path)
         return _adapted(decoder, tokeniser or own, mazes)
-    decoder = hugging_face.read_folder(found)
-    return _adapted(decoder, tokeniser or hugging_face.own_tokeniser(found.path))
+    decoder = folders.read_folder(found)
+    return _adapted(decoder, tokeniser or folders.own_tokeniser(found.path))
 
 
 def from_memory(model: Any, tokeniser: Description | None) -> Any:

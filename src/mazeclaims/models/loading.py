@@ -10,9 +10,9 @@ from mazeclaims.catalogue import find_checkpoint, shipped_models
 from mazeclaims.errors import InputError
 from mazeclaims.foreign import find_foreign
 from mazeclaims.mazes.descriptions import Description
+from mazeclaims.models.players import is_factory
 from mazeclaims.solvers.checked import Checked, call_theirs
 from mazeclaims.solvers.reference import BFS
-from mazeclaims.suites import is_factory
 
 
 def _from_factory(model: str) -> Any:

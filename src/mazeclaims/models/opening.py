@@ -11,18 +11,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
-from mazeclaims.catalogue import MANIFEST, RECORD
+from mazeclaims.catalogue import MANIFEST
 from mazeclaims.codehash import CodeHasher, definition
 from mazeclaims.errors import InputError, NotApplicable
-from mazeclaims.mazes.samples import SIZES, Mazes
+from mazeclaims.mazes.samples import Mazes
+from mazeclaims.models.players import Player
 from mazeclaims.nn.config import Config
 from mazeclaims.solvers.cached import Cached
 from mazeclaims.solvers.checked import Checked
 from mazeclaims.solvers.protocol import Solver
 from mazeclaims.storage import digest, sha256
-from mazeclaims.suites import Model, Suite
-from mazeclaims.training.folder import read_run
-from mazeclaims.training.recipe import Recipe
 
 if TYPE_CHECKING:
     from mazeclaims.nn.solver import Network
@@ -48,7 +46,7 @@ def _cached(network: "Network", weights: object, folder: Path | None) -> Solver:
 
 
 @cache
-def _weights_hash(model: Model) -> str:
+def _weights_hash(model: Player) -> str:
     assert model.checkpoint
     found = sha256(model.checkpoint)
     if model.listed_hash and found != model.listed_hash:
@@ -72,7 +70,7 @@ def _scratch() -> "tempfile.TemporaryDirectory[str]":
 
 
 @cache
-def _theirs(model: Model, cache_folder: Path | None) -> Solver:
+def _theirs(model: Player, cache_folder: Path | None) -> Solver:
     """Answers are kept for later audits only if the model's content is known."""
     checked = Checked(model.solver)
     if not hasattr(model.solver, "log_probs_along"):
@@ -83,7 +81,7 @@ def _theirs(model: Model, cache_folder: Path | None) -> Solver:
     return Cached(checked, Path(_scratch().name, f"{uuid4()}.sqlite"))
 
 
-def network(model: Model) -> "Network":
+def network(model: Player) -> "Network":
     if model.checkpoint:
         return _trained(model.checkpoint, _weights_hash(model), model.device)
     from mazeclaims.nn.solver import Network
@@ -93,7 +91,7 @@ def network(model: Model) -> "Network":
     return model.solver
 
 
-def solver(model: Model, cache_folder: Path | None) -> Solver:
+def solver(model: Player, cache_folder: Path | None) -> Solver:
     if model.checkpoint is None:
         return _theirs(model, cache_folder)
     return _cached(network(model), _weights_hash(model), cache_folder)
@@ -109,7 +107,7 @@ def _random(config: Config, seed: int, device: str, cache_folder: Path | None) -
 
 
 @cache
-def untrained(model: Model, seed: int, cache_folder: Path | None) -> Solver:
+def untrained(model: Player, seed: int, cache_folder: Path | None) -> Solver:
     """The model's architecture, with random weights."""
     if hasattr(model.solver, "untrained"):
         return Checked(model.solver.untrained(seed))
@@ -117,22 +115,11 @@ def untrained(model: Model, seed: int, cache_folder: Path | None) -> Solver:
 
 
 @cache
-def recipe(model: Model) -> Recipe | None:
-    if model.checkpoint is None or not model.checkpoint.with_name(RECORD).exists():
-        return None
-    return read_run(model.checkpoint.parent)[0]
-
-
-@cache
-def own_mazes(suite: Suite, model: Model) -> Mazes:
-    """The kind that the model was trained on, unless the suite names another."""
+def own_mazes(model: Player) -> Mazes:
+    """The kind that the model was trained on."""
+    if recipe := model.recorded("recipe"):
+        return Mazes(recipe["data"]["generator"], recipe["model"]["size"])
+    if model.checkpoint:
+        return Mazes(size=network(model).model.config.size)
     own = getattr(model.solver, "mazes", None)
-    own = own if isinstance(own, Mazes) else Mazes()
-    if trained := recipe(model):
-        own = Mazes(trained.data.generator, trained.model.size)
-    elif model.checkpoint:
-        own = Mazes(size=network(model).model.config.size)
-    size = own.size if suite.size is None else suite.size
-    if size not in SIZES:
-        raise InputError(f"an audit needs a grid size from {SIZES[0]} to {SIZES[-1]}")
-    return Mazes(suite.generator or own.generator, size, suite.split, suite.stimulus_seed)
+    return own if isinstance(own, Mazes) else Mazes()

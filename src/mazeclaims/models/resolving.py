@@ -8,10 +8,8 @@ from typing import Any
 
 from mazeclaims.foreign import find_foreign
 from mazeclaims.models.loading import load
+from mazeclaims.models.players import Player
 from mazeclaims.storage import sha256
-from mazeclaims.suites import Model, Suite
-
-HEADLINE_ITEMS = 1000
 
 
 def _module(solver: Any) -> Any:
@@ -19,34 +17,14 @@ def _module(solver: Any) -> Any:
     return solver.decoder.module if hasattr(solver, "decoder") else getattr(solver, "model", None)
 
 
-def resolved(suite: Suite, device: str | None = None) -> Suite:
-    """Done before measuring, so that no claim's fingerprint holds the adapters' code.
-
-    Without a device, our checkpoints run on the CPU, and other models wherever they are.
-    """
-    if device:
-        from mazeclaims.nn.devices import available  # which needs torch
-
-        available(device)
-
-    @cache  # a model may play several roles
-    def loaded(model: Model) -> Model:
-        if not model.checkpoint and model.solver is None:
-            model = replace(model, solver=load(model.source, tokeniser=model.tokeniser))
-        if device and hasattr(module := _module(model.solver), "to"):
-            module.to(device)
-        return replace(model, device=device) if device else model
-
-    roles = {role: tuple(map(loaded, models)) for role, models in suite.roles.items()}
-    return replace(suite, roles=roles)
-
-
-def for_headline(suite: Suite) -> Suite:
-    """Other libraries' models lack our kernels and our reuse of lists, so they get fewer items."""
-    hooked = any(hasattr(m.solver, "decoder") for models in suite.roles.values() for m in models)
-    if hooked and suite.items is None and suite.ledger is None:
-        return replace(suite, items=HEADLINE_ITEMS)
-    return suite
+@cache  # a model may play several roles
+def loaded(player: Player) -> Player:
+    """With its solver. Without a device, a model from elsewhere runs wherever it is."""
+    if player.solver is None:
+        player = replace(player, solver=load(player.source, tokeniser=player.tokeniser))
+    if player.device != "cpu" and hasattr(module := _module(player.solver), "to"):
+        module.to(player.device)
+    return player
 
 
 def _hash_in_memory(solver: Any) -> dict[str, str]:
@@ -58,7 +36,7 @@ def _hash_in_memory(solver: Any) -> dict[str, str]:
     return {"in memory": hashed.hexdigest()}
 
 
-def weight_hashes(model: Model) -> dict[str, str]:
+def weight_hashes(model: Player) -> dict[str, str]:
     """SHA-256 by file. Empty for a solver whose weights cannot be seen."""
     if model.checkpoint:
         return {model.checkpoint.name: sha256(model.checkpoint)}

@@ -19,9 +19,10 @@ from mazeclaims.experiments.generation import solve_rate
 from mazeclaims.experiments.overview import overview
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.models.loading import load
+from mazeclaims.models.players import Player
 from mazeclaims.models.resolving import weight_hashes
 from mazeclaims.reporting.report import EVERY_ROLE, Report, Role
-from mazeclaims.suites import Model, Suite
+from mazeclaims.suites import Suite
 
 NOT_RUN = "the audit stopped before this claim"
 ADAPTED = {"transformers": "transformers", "transformer_lens": "transformer-lens"}  # by module
@@ -80,7 +81,7 @@ def fill(report: Report, runner: Runner, chosen: Sequence[str]) -> None:
         report.add(name, runner.run(tests[name]))
 
 
-def every_role(model: Model) -> dict[str, tuple[Model, ...]]:
+def every_role(model: Player) -> dict[str, tuple[Player, ...]]:
     """The roles of a suite of one."""
     return dict.fromkeys(roles(read_claims(CLAIMS).values()), (model,))
 
@@ -99,7 +100,7 @@ def audit_model(
     """
     suite = Suite(
         name,
-        every_role(Model(name, solver=load(solver))),
+        every_role(Player(name, solver=load(solver))),
         items,
         generator=mazes.generator,
         size=mazes.size,
