@@ -167,3 +167,8 @@ class CodeHasher:
 
     def hash(self, roots: Iterable[Definition]) -> str:
         return digest(sorted((d.file.name, d.name, self._read[d][0]) for d in self.reach(roots)))
+
+
+def package_hash(*modules: str) -> str:
+    """Of these modules of ours, with all that they import."""
+    return CodeHasher().hash(definition(f"{module}.{EVERYTHING}") for module in modules)

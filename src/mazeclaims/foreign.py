@@ -7,7 +7,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Literal
 
-from mazeclaims.codehash import CodeHasher, definition
+from mazeclaims.codehash import package_hash
 from mazeclaims.errors import InputError
 from mazeclaims.storage import digest, sha256
 
@@ -35,7 +35,7 @@ class Foreign:
         """Changes with the files, and with the code and the library that read them."""
         beside = [self.path / name for name in (CONFIG, *VOCABULARIES)]
         files = [*self.weights(), *(file for file in beside if file.is_file())]
-        code = CodeHasher().hash([definition("mazeclaims.models.loading.load")])
+        code = package_hash("mazeclaims.models.loading")
         try:
             return digest([list(map(sha256, files)), code, version("transformers")])
         except PackageNotFoundError:

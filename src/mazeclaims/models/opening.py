@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from mazeclaims.catalogue import MANIFEST
-from mazeclaims.codehash import CodeHasher, definition
+from mazeclaims.codehash import package_hash
 from mazeclaims.errors import InputError, NotApplicable
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.models.players import Player
@@ -26,17 +26,17 @@ if TYPE_CHECKING:
     from mazeclaims.nn.solver import Network
 
 ANSWERING_CODE = (
-    "mazeclaims.nn.checkpoint.load_checkpoint",
-    "mazeclaims.nn.initial.random_network",
-    "mazeclaims.nn.solver.Network",
-    "mazeclaims.solvers.cached.Cached",
+    "mazeclaims.nn.checkpoint",
+    "mazeclaims.nn.initial",
+    "mazeclaims.nn.solver",
+    "mazeclaims.solvers.cached",
 )
 
 
 @cache
 def _answering(device: str) -> list[str]:
     """All that a network's answers depend on, but for its weights."""
-    return [CodeHasher().hash(map(definition, ANSWERING_CODE)), version("torch"), device]
+    return [package_hash(*ANSWERING_CODE), version("torch"), device]
 
 
 def _cached(network: "Network", weights: object, folder: Path | None) -> Solver:
