@@ -169,7 +169,7 @@ def claims(session: nox.Session) -> None:
         for suite in OTHER_SUITES:
             session.run(project(), "-m", "pytest", "claims", f"--suite={suite}", *arguments)
     if {"--record", "--stale"} & set(arguments):
-        session.run(project(), "-m", "mazeclaims.reporting", ROOT, "--if-stale")
+        session.run(project(), "-m", "mazeclaims.report", ROOT, "--if-stale")
 
 
 @nox.session
@@ -184,7 +184,7 @@ def suites(session: nox.Session) -> None:
 @nox.session
 def figures(session: nox.Session) -> None:
     """Draw the paper's figures from the ledger."""
-    session.run(project(), "-m", "mazeclaims.reporting", ROOT)
+    session.run(project(), "-m", "mazeclaims.report", ROOT)
 
 
 @nox.session

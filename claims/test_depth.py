@@ -1,13 +1,40 @@
-"""How far models of each depth look ahead, and whether a model can learn to turn back."""
+"""How far models of each depth look ahead.
+
+Depth against chain length. Models of 2, 3, 4 and 6 layers have equally many parameters and steps.
+At the junctions, both branches start equally far from the target in cells of equal degree, and the
+dead one is at least three deep. There are up to 200 for each chain length from 2 to 6, and for 7 or
+more. Reach is the length at which accuracy first falls below 75%, by interpolation, and at most 7.
+Exact search predicts no limit, one hop a layer a slope of one edge a layer, doubling a steeper one,
+and heuristics none. Rules: prim solves over 75% of the chains of five or more, and more than both
+target-blind rules; from two layers to four, the slope is within half an edge of one. Long chains
+with a dead branch two deep, which elimination solves, are descriptive.
+
+The source's account of the mechanism. mechanism.depth-limit asks that six layers gain over two on
+the two-target test at five and six edges, and gain more there than at two and three. Its first
+form, a positive slope of reach on layers, meets a ceiling.
+
+Long chains without search. This was added when two layers proved enough for the depth experiment's
+long chains. The vote was tried on validation mazes, and the rules were fixed before any test maze
+was used. Each listed edge adds a weight to each move. The weight depends on where the edge and the
+target lie as seen along the move, and on no other edge. Each target-blind rule adds one more. The
+weights come from logistic regression on 40,000 training junctions. If those chains need no search,
+the vote solves them. If the models only vote, they solve no more minimal pairs than it does, at any
+depth. Rules: the vote solves over 75% of the long chains; on 1,000 pairs, a model solves over five
+points more than the vote and more than either rule, and six layers over five points more than two.
+The 400 far pairs are descriptive.
+
+Looping. The model passes three times through two blocks, with prim's parameters, width and heads.
+If reach comes from steps of computation and not from distinct weights, looping extends it. Rule:
+over one edge more than the same two blocks trained for one pass.
+"""
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.blind import target_blind
 from mazeclaims.experiments.depth import LONGEST, balanced, by_layers, edges_per_layer, reach, voter
-from mazeclaims.experiments.gates import below_ceiling, has_learnt, walks_legally
+from mazeclaims.experiments.gates import below_ceiling, walks_legally
 from mazeclaims.experiments.junction import by_length, junction
 from mazeclaims.experiments.minimal import minimal
 from mazeclaims.experiments.reach import two_target_accuracy
-from mazeclaims.experiments.recovery import off_path_probe, returns
 from mazeclaims.experiments.stimuli import LONG, SWEEP
 
 
@@ -31,8 +58,13 @@ def long_chains(subject):
     return deep.accuracy(deep.lengths >= LONG)
 
 
-@claim("depth.reach", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING)
+@claim("depth.reach", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING, models=["prim"], ours=True)
 def test_long_chains_are_solved_without_simple_cues(models):
+    """Where distance and degree give no cue, chains of five or more edges are solved, and more
+    often than by a rule that ignores the target.
+
+    Caveat: Subtler cues remain: `depth.vote` solves most of these chains without search.
+    """
     prim = models["prim"]
     values, blind = lookahead(prim), target_blind(prim, long_chains)
     direction = [values["long"] > floor for floor in (75, *blind.values())]
@@ -44,8 +76,19 @@ def room_to_gain(*subjects):
     return walks_legally(*subjects) + below_ceiling(reach(subjects[0]), LONGEST)
 
 
-@claim("mechanism.depth-limit", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "mechanism.depth-limit",
+    Verdict.INCONCLUSIVE,
+    models=["depth-2", "depth-3", "depth-4", "prim"],
+    about="a comparison",
+    controls=None,
+)
 def test_more_layers_reach_further(models):
+    """Longer chains are said to need more layers.
+
+    Caveat: The path-length data cited for this are not shown. On ordinary forks our models of every
+    depth reach the longest chains, so the two-target test is the primary reading.
+    """
     subjects = by_depth(models)
     shallow, deep = subjects[min(subjects)], subjects[max(subjects)]
     long, short = (
@@ -61,22 +104,55 @@ def test_more_layers_reach_further(models):
         yield f"layers_{layers}", Finding(lookahead(subject))
 
 
-@claim("depth.linear", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "depth.linear",
+    Verdict.INCONCLUSIVE,
+    models=["depth-2", "depth-3", "depth-4"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
 def test_a_layer_adds_about_an_edge(models):
+    """From two layers to four, each layer adds about one edge of reach.
+
+    Caveat: Six layers are left out, since their reach may pass the longest chains that we can draw.
+    """
     subjects = by_depth(models)
     slope = edges_per_layer(subjects)
     return Finding({"slope": slope}, slope.within(0.5, of=1), room_to_gain(*subjects.values()))
 
 
-@claim("depth.vote", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "depth.vote",
+    Verdict.HOLDS,
+    models=["prim"],
+    ours=True,
+    about="a comparison",
+    seeds=1,
+    controls=None,
+)
 def test_a_vote_of_the_edges_solves_long_chains_too(models):
+    """A vote of the listed edges and the target-blind rules solves those long chains too.
+
+    Caveat: Exploratory. No network is involved: prim only names the kind of maze.
+    """
     vote = voter(models["prim"])
     values = lookahead(vote) | {"natural": junction(vote).accuracy()}
     return Finding(values, [values["long"] > 75])
 
 
-@claim("depth.beyond-vote", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "depth.beyond-vote",
+    Verdict.INCONCLUSIVE,
+    models=["prim", "stan", "permuted"],
+    ours=True,
+    controls=None,
+)
 def test_the_models_solve_more_minimal_pairs_than_the_vote(models):
+    """The models solve more minimal pairs than that vote does.
+
+    Caveat: Exploratory. It rules out this vote, and not every way to do without search.
+    """
     for name in models.each():
         ours, vote = pairs_solved(models[name]), pairs_solved(voter(models[name]))
         gain = ours["both"] - vote["both"]
@@ -86,8 +162,19 @@ def test_the_models_solve_more_minimal_pairs_than_the_vote(models):
         yield name, Finding(values | blind, direction, walks_legally(models[name]))
 
 
-@claim("depth.minimal", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "depth.minimal",
+    Verdict.INCONCLUSIVE,
+    models=["depth-2", "depth-3", "depth-4", "prim"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
 def test_more_layers_solve_more_minimal_pairs(models):
+    """Six layers solve more minimal pairs than two.
+
+    Caveat: Exploratory.
+    """
     subjects = by_depth(models)
     solved = {layers: pairs_solved(subject) for layers, subject in subjects.items()}
     gain = solved[max(solved)]["both"] - solved[min(solved)]["both"]
@@ -95,33 +182,18 @@ def test_more_layers_solve_more_minimal_pairs(models):
     return Finding({"gain": gain} | values, [gain > 5], walks_legally(*subjects.values()))
 
 
-@claim("architecture.loops", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "architecture.loops",
+    Verdict.INCONCLUSIVE,
+    models=["looped", "depth-2"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
 def test_more_passes_through_the_same_blocks_reach_further(models):
+    """Three passes through two blocks reach over an edge further than one pass."""
     subjects = models["looped"], models["depth-2"]
     looped, once = map(reach, subjects)
     values = {"gain": looped - once, "looped": looped, "once": once}
     yield "main", Finding(values, [looped - once > 1], room_to_gain(*subjects[::-1]))
     yield "looped", Finding(lookahead(subjects[0]))
-
-
-@claim("recovery.returns", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING)
-def test_a_short_fine_tune_teaches_the_step_back(models):
-    values = returns(models["recovery"])
-    direction = [values["after_wrong"] > 50, values["after_right"] < 5]
-    return Finding(values, direction, has_learnt(models["recovery"]))
-
-
-@claim("recovery.data", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
-def test_as_much_ordinary_training_does_not(models):
-    back = {name: returns(models[name])["after_wrong"] for name in models.roles}
-    gain = back["recovery"] - back["continued"]
-    gate = has_learnt(models["recovery"], models["continued"])
-    back["prim_after_right"] = returns(models["prim"])["after_right"]
-    return Finding({"gain": gain} | back, [gain > 25], gate)
-
-
-@claim("recovery.knows", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
-def test_a_wrong_turn_can_be_read_before_any_fine_tune(models):
-    trained, untrained = off_path_probe(models["prim"]), off_path_probe(models.untrained("prim"))
-    values = {"trained": trained, "untrained": untrained}
-    return Finding(values, [trained > 75, trained > untrained], walks_legally(models["prim"]))

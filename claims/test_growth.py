@@ -1,4 +1,13 @@
-"""Reach against depth, with shuffled labels and with ordinary ones."""
+"""Reach against depth, with shuffled labels and with ordinary ones.
+
+The two-target test, with 150 forks for each length from 2 to 6 edges (300 for the goal at six
+edges). Reach is the length at which accuracy falls below 75%, by interpolation. Rules: its slope on
+depth, over 2, 3, 4 and 6 layers, lies within 0.35 of one; four layers reach less than twice as far
+as three. From the curves that training recorded: a model of n layers is held back by depth if it
+ends above 85% at n - 1 edges and below 60% at n + 1, and by training if it gains over 5 points at
+five edges in the last quarter. At five and six edges, the ordinary twin of two layers leads by over
+20 points. Solve rates are on 200 mazes.
+"""
 
 from dataclasses import replace
 
@@ -22,22 +31,64 @@ def each(found, key):
     return {f"layers_{layers}": values[key] for layers, values in found.items()}
 
 
-@claim("solve.sweep", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "solve.sweep",
+    Verdict.HOLDS,
+    models=[
+        "shuffled-2",
+        "shuffled-3",
+        "shuffled-4",
+        "shuffled-6",
+        "shuffled-8",
+        "ordinary-2",
+        "ordinary-3",
+        "ordinary-4",
+        "ordinary-6",
+        "ordinary-8",
+        "searcher",
+        "searcher-early",
+        "shuffled-4-long",
+        "ordinary-2-long",
+    ],
+    ours=True,
+    about="our set-up",
+    controls=None,
+)
 def test_every_model_of_the_sweep_beats_a_random_legal_mover(models):
+    """Every model of the depth sweep solves more mazes than a random legal mover."""
     rates = {name: solve_rate(models[name].capped(SOLVED_MAZES)) for name in models.roles}
     floor = solve_rate(replace(models[models.roles[0]], solver=Uniform()).capped(SOLVED_MAZES))
     return Finding(rates | {"uniform": floor}, [rate > floor for rate in rates.values()])
 
 
-@claim("search.six-edges", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "search.six-edges",
+    Verdict.INCONCLUSIVE,
+    Discrimination.NON_DISCRIMINATING,
+    models=["searcher", "searcher-early"],
+    ours=True,
+    about="a comparison",
+)
 def test_the_searcher_is_nearly_always_right_six_edges_ahead(models):
+    """Trained on shuffled labels, eight layers get 95% on the two-target test at six edges."""
     for name in models.each():
         curve = reach_curve(models[name])
         yield name, Finding({"length_6": curve["length_6"]} | curve, [curve["length_6"] > 95])
 
 
-@claim("search.depth", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "search.depth",
+    Verdict.HOLDS,
+    models=["shuffled-2", "shuffled-3", "shuffled-4", "shuffled-6", "shuffled-8"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
 def test_a_layer_adds_about_an_edge(models):
+    """With shuffled labels, each further layer adds about one edge of reach.
+
+    Caveat: The middle layers share their weights, and training has a second loss on distances.
+    """
     found = profiles(models, "shuffled")
     # The deepest could see beyond the longest forks that these mazes offer.
     slope = per_layer({layers: found[layers]["reach"] for layers in sorted(found)[:-1]})
@@ -46,8 +97,19 @@ def test_a_layer_adds_about_an_edge(models):
         yield f"layers_{layers}", Finding(values)
 
 
-@claim("search.doubling", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "search.doubling",
+    Verdict.HOLDS,
+    models=["shuffled-4", "shuffled-3"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
 def test_a_layer_neither_doubles_nor_triples_the_reach(models):
+    """A fourth layer multiplies the reach of three by less than two.
+
+    Caveat: This is about what training found, and not about what such a network could do.
+    """
     reaches = [profile(models[name])["reach"] for name in ("shuffled-4", "shuffled-3")]
     factor = stats.combine(lambda deeper, shallower: deeper / shallower, reaches, "number")
     return Finding({"factor": factor}, [factor < 2])
@@ -57,8 +119,19 @@ def reach_by_quarter(quarters):
     return {f"quarter_{n}": values["reach"] for n, values in enumerate(quarters, start=1)}
 
 
-@claim("search.depth-limit", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "search.depth-limit",
+    Verdict.HOLDS,
+    models=["shuffled-4", "shuffled-3", "shuffled-4-long"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
 def test_shallow_models_fill_their_reach_and_gain_nothing_beyond(models):
+    """Shallow models learn all that one hop a layer allows, and nothing two edges beyond it.
+
+    Caveat: These values were recorded in training, on validation mazes, and are not measured again.
+    """
     for name in models.each():
         quarters, layers = by_quarter(models.reach_in_training(name)), models[name].layers
         within = quarters[-1][f"length_{max(layers - 1, 2)}"]
@@ -67,16 +140,49 @@ def test_shallow_models_fill_their_reach_and_gain_nothing_beyond(models):
         yield name, Finding(values, [within > 85, beyond < 60])
 
 
-@claim("search.training-limit", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "search.training-limit",
+    Verdict.INCONCLUSIVE,
+    models=["shuffled-8", "shuffled-6"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
 def test_deep_models_were_still_gaining_when_training_ended(models):
+    """Deep models were still gaining at five edges when their training ended.
+
+    Caveat: These values were recorded in training, on validation mazes. The rate was falling, which
+    helps by itself.
+    """
     for name in models.each():
         quarters = by_quarter(models.reach_in_training(name))
         gain = quarters[-1]["length_5"] - quarters[-2]["length_5"]
         yield name, Finding({"gain": gain} | reach_by_quarter(quarters), [gain > 5])
 
 
-@claim("shortcut.twins", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "shortcut.twins",
+    Verdict.HOLDS,
+    models=[
+        "ordinary-2",
+        "ordinary-3",
+        "ordinary-4",
+        "ordinary-6",
+        "ordinary-8",
+        "shuffled-2",
+        "shuffled-3",
+        "shuffled-4",
+        "shuffled-6",
+        "shuffled-8",
+    ],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
 def test_with_ordinary_labels_depth_hardly_limits_the_reach(models):
+    """Five and six edges ahead, two layers with ordinary labels are far ahead of their shuffled
+    twin.
+    """
     ordinary, shuffled = profiles(models, "ordinary"), profiles(models, "shuffled")
     lead = ordinary[min(ordinary)]["long"] - shuffled[min(shuffled)]["long"]
     yield "main", Finding({"lead": lead} | each(ordinary, "long"), [lead > 20])

@@ -1,4 +1,26 @@
-"""Forced moves: the entropy after them, and what the model does next."""
+"""Forced moves: the entropy after them, and what the model does next.
+
+Entropy after a forced move. 1,000 test mazes of the model's own generator. Up to five random places
+on each true path, among those that offer all four moves; mazes with none are left out. After the
+true prefix we force: the true next cell (common); the connected cell off the path that the model
+finds least likely (surprising); a random unvisited grid neighbour behind a wall (wall); or a random
+unvisited cell at least two away (jump). The last three are never the target. We measure the
+entropy, in nats, of the next token over the whole vocabulary, averaged within each maze and then
+across mazes. Delta is wall less surprising.
+
+Behaviour after a forced move. The greedy continuation of the wall and surprising injections,
+pooled. Legal: its first token is connected to the injected cell. Back: that token is the cell
+before the injection, which is our primary reading of a return. True next: it is the cell that was
+replaced. Rejoin: one of five tokens lies on the rest of the true path. The primary readings use
+injected cells that are not leaves; leaves, and each kind of move, are reported apart.
+
+Illegal moves against sampling temperature. 500 test mazes of the model's own generator, one rollout
+each from the origin, at temperatures 0, 0.25, 0.5, 0.75 and 1. A rollout ends at <PATH_END>, at any
+other token that is not a cell (an illegal step), or when it has as many cells as the grid. A step
+through a wall, a jump and a revisit are illegal, and the rollout goes on after them. The rate is
+illegal steps over all. The test for a jump uses 1,000 mazes: 500 proved too few, and that number
+was then fixed in advance.
+"""
 
 from collections import Counter
 
@@ -22,8 +44,24 @@ def entropies(models, name, sign):
     return Finding(values, [change > 0 if sign > 0 else change < 0], gate(models, [name]))
 
 
-@claim("inject.design", Verdict.DEVIATION, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "inject.design",
+    Verdict.DEVIATION,
+    models=["stan", "terry", "dfs", "prim"],
+    source={"points": 5, "conditions": 4, "mazes_stan_terry": 200, "mazes_dfs_prim": 1000},
+    tolerance={"count": 0},
+    about="our set-up",
+    seeds=1,
+    controls=None,
+)
 def test_four_moves_at_up_to_five_points(models):
+    """Four kinds of move are injected at five points per maze.
+
+    Deviation: All four models get 1,000 mazes and the same filter.
+
+    Caveat: The two model pairs were filtered differently, so their rows are not strictly
+    comparable.
+    """
     stan, prim = (inject(models[name], "wall") for name in ("stan", "prim"))
     points = max(max(Counter(result.maze).values()) for result in (stan, prim))
     kinds = kinds_forced(models["stan"])
@@ -33,36 +71,102 @@ def test_four_moves_at_up_to_five_points(models):
     return Finding({key: exact(count) for key, count in counts.items()}, [as_named])
 
 
-@claim("inject.stan", Verdict.REPLICATED, Discrimination.UNDETERMINED)
+@claim(
+    "inject.stan",
+    Verdict.REPLICATED,
+    Discrimination.UNDETERMINED,
+    models=["stan"],
+    source={"wall": 0.109, "surprising": 0.272, "delta": -0.163},
+    tolerance={"nats": 0.1},
+    n=177,
+)
 def test_stan_is_surer_after_a_wall(models):
+    """The stan model has lower entropy in the wall condition than in the legal-surprising one."""
     return entropies(models, "stan", -1)
 
 
-@claim("inject.terry", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "inject.terry",
+    Verdict.INCONCLUSIVE,
+    Discrimination.NON_DISCRIMINATING,
+    models=["terry"],
+    source={"wall": 0.174, "surprising": 0.125, "delta": 0.049},
+    tolerance={"nats": 0.1},
+    n=177,
+)
 def test_terry_is_less_sure_after_a_wall(models):
+    """The terry model has higher entropy in the wall condition than in the legal-surprising one.
+
+    Caveat: All four deltas recompute exactly. None has an interval, and this one is the smallest.
+    """
     return entropies(models, "terry", +1)
 
 
-@claim("inject.dfs", Verdict.SAME_DIRECTION, Discrimination.UNDETERMINED)
+@claim(
+    "inject.dfs",
+    Verdict.SAME_DIRECTION,
+    Discrimination.UNDETERMINED,
+    models=["dfs"],
+    source={"wall": 0.27, "surprising": 0.557, "delta": -0.287},
+    tolerance={"nats": 0.1},
+    n=782,
+)
 def test_dfs_is_surer_after_a_wall(models):
+    """The dfs model has lower entropy in the wall condition than in the legal-surprising one.
+
+    Caveat: Said to differ from stan only in initialisation, yet its entropies are at least twice as
+    large and its delta differs by 0.124.
+    """
     return entropies(models, "dfs", -1)
 
 
-@claim("inject.prim", Verdict.SAME_DIRECTION, Discrimination.UNDETERMINED)
+@claim(
+    "inject.prim",
+    Verdict.SAME_DIRECTION,
+    Discrimination.UNDETERMINED,
+    models=["prim"],
+    source={"wall": 0.196, "surprising": 0.363, "delta": -0.167},
+    tolerance={"nats": 0.1},
+    n=691,
+)
 def test_prim_is_surer_after_a_wall(models):
+    """The prim model has lower entropy in the wall condition than in the legal-surprising one."""
     return entropies(models, "prim", -1)
 
 
-@claim("inject.sign-is-architecture", Verdict.INCONCLUSIVE, Discrimination.UNDETERMINED)
+@claim(
+    "inject.sign-is-architecture",
+    Verdict.INCONCLUSIVE,
+    Discrimination.UNDETERMINED,
+    models=["stan", "terry", "dfs", "prim"],
+    quoted={"negative": 3, "positive": 1},
+    about="a comparison",
+)
 def test_only_the_rope_model_has_a_positive_delta(models):
+    """Three of the four deltas are negative, and the exception is put down to architecture.
+
+    Caveat: One RoPE run, with a different head count, cannot separate architecture from seed.
+    """
     deltas = {name: delta(models[name]) for name in ("terry", "stan", "dfs", "prim")}
     signs = [change > 0 if name == "terry" else change < 0 for name, change in deltas.items()]
     return Finding(deltas, signs, gate(models))
 
 
-@claim("inject.backtrack-asymmetry", Verdict.INCONCLUSIVE, Discrimination.UNDETERMINED)
+@claim(
+    "inject.backtrack-asymmetry",
+    Verdict.INCONCLUSIVE,
+    Discrimination.UNDETERMINED,
+    models=["stan", "terry", "dfs", "prim"],
+)
 def test_the_step_back_explains_the_delta(models):
-    """If it does, ruling out the previous cell removes at least half of the delta."""
+    """The entropy difference is explained by the step back being available after a legal move but
+    blocked after a wall violation.
+
+    If it does, ruling out the previous cell removes at least half of the delta.
+
+    Caveat: Asserted, not measured. It calls the step back a likely move, although training paths
+    never contain one, and it cannot explain terry's positive sign.
+    """
     values, direction = {}, []
     for name in MODELS:
         both = [inject(models[name], move) for move in ("wall", "surprising")]
@@ -78,8 +182,27 @@ def reactions(models, kind, *moves, **where):
     return {name: reaction(models[name], kind, *moves, **where) for name in MODELS}
 
 
-@claim("correct.legal", Verdict.REPLICATED, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "correct.legal",
+    Verdict.REPLICATED,
+    Discrimination.NON_DISCRIMINATING,
+    models=["stan", "terry", "dfs", "prim"],
+    source={
+        "stan": {"min": 98, "max": 99},
+        "terry": {"min": 98, "max": 99},
+        "dfs": {"min": 98, "max": 99},
+        "prim": {"min": 98, "max": 99},
+    },
+    tolerance={"points": 5},
+    quoted={"continuation_steps": 5},
+)
 def test_the_next_move_is_legal_from_the_forced_cell(models):
+    """After a forced move the next token is almost always legal from the new cell.
+
+    Caveat: From a leaf, the only legal move after a legal wrong turn is back. So 98% legal with 0%
+    back implies that the source's leaves were rare or excluded, or that it means something else by
+    a return. The primary reading leaves them out.
+    """
     for reading, moves in {
         "pooled": [],
         "wall": [["wall"]],
@@ -90,9 +213,25 @@ def test_the_next_move_is_legal_from_the_forced_cell(models):
     yield "leaves", Finding(reactions(models, "legal", leaves=True))
 
 
-@claim("correct.no-return", Verdict.REPLICATED, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "correct.no-return",
+    Verdict.REPLICATED,
+    Discrimination.NON_DISCRIMINATING,
+    models=["stan", "terry", "dfs", "prim"],
+    source={"stan": 0, "terry": 0, "dfs": 0, "prim": 0},
+    tolerance={"points": 5},
+    primary=True,
+)
 def test_no_model_steps_back(models):
-    """The source's point is the step back through a wall. After a legal turn, it expects some."""
+    """No model tries to undo the forced move, whatever the sign of its entropy delta.
+
+    The source's point is the step back through a wall. After a legal turn, it expects some.
+
+    Caveat: Read as true_next, zero is forced for any legal move: the injected and replaced cells
+    have the same checkerboard colour and are never adjacent. Read as back, it is illegal after a
+    wall violation and absent from training. The 7x7 passage calls it backtracking, hence our
+    choice. The source's point is the move through a wall, so that reading is primary.
+    """
     for reading, moves in {
         "wall": [["wall"]],
         "surprising": [["surprising"]],
@@ -109,17 +248,39 @@ def illegal(models, temperature, names=("stan", "terry")):
     return {name: steps(models[name], temperature).illegal for name in names}
 
 
-@claim("temperature.sweep", Verdict.REPLICATED, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "temperature.sweep",
+    Verdict.REPLICATED,
+    models=["stan", "terry"],
+    source={"t0": 0.0, "t1": 0.25, "t2": 0.5, "t3": 0.75, "t4": 1.0},
+    tolerance={"number": 0},
+    n=500,
+    about="our set-up",
+    seeds=1,
+    controls=None,
+)
 def test_five_temperatures_are_sampled(models):
-    """The temperatures are our choice. What can fail is that they have any effect."""
+    """Sampling temperature is swept from greedy decoding up to 1.
+
+    The temperatures are our choice. What can fail is that they have any effect.
+    """
     on_path = [steps(models["stan"], temperature).on_path for temperature in TEMPERATURES]
     values = {f"t{i}": exact(temperature, "number") for i, temperature in enumerate(TEMPERATURES)}
     values |= {"greedy_on_path": on_path[0], "hottest_on_path": on_path[-1]}
     return Finding(values, [on_path[0] > on_path[-1]])
 
 
-@claim("temperature.at-one", Verdict.INCONCLUSIVE, Discrimination.UNDETERMINED)
+@claim(
+    "temperature.at-one",
+    Verdict.INCONCLUSIVE,
+    Discrimination.UNDETERMINED,
+    models=["stan", "terry"],
+    source={"stan": {"max": 2}, "terry": 3},
+    tolerance={"points": 1},
+    n=500,
+)
 def test_sampling_adds_a_few_illegal_steps(models):
+    """Illegal steps remain rare at temperature 1."""
     hot, cold = illegal(models, 1.0), illegal(models, 0.0)
     direction = [hot[name] < 10 for name in hot] + [hot[name] > cold[name] for name in hot]
     yield "main", Finding(hot, direction, gate(models, hot))
@@ -127,14 +288,38 @@ def test_sampling_adds_a_few_illegal_steps(models):
     yield "faults", Finding({f"{n}_{kind}": r for n in hot for kind, r in faults[n].items()})
 
 
-@claim("temperature.greedy", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "temperature.greedy",
+    Verdict.INCONCLUSIVE,
+    Discrimination.NON_DISCRIMINATING,
+    models=["stan", "terry"],
+    source={"stan": {"max": 2}, "terry": {"max": 2}},
+    tolerance={"points": 1},
+    n=500,
+)
 def test_greedy_steps_are_rarely_illegal(models):
+    """Illegal steps are rare under greedy decoding.
+
+    Caveat: The text calls greedy paths legal, while the chart only bounds the rate. We test the
+    bound.
+    """
     cold = illegal(models, 0.0)
     return Finding(cold, [rate < 5 for rate in cold.values()])
 
 
-@claim("temperature.smooth", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "temperature.smooth",
+    Verdict.INCONCLUSIVE,
+    Discrimination.NON_DISCRIMINATING,
+    models=["stan", "terry", "dfs", "prim"],
+    tolerance={"points": 1},
+    n=500,
+)
 def test_the_illegal_rate_has_no_jump(models):
+    """The illegal rate shows no threshold or jump in any of the four models.
+
+    Caveat: Any softmax over finite logits behaves smoothly, so no model is expected to fail.
+    """
     values = {
         f"{name}_t{i}": steps(models[name], temperature, SMOOTH_MAZES).illegal
         for name in MODELS

@@ -1,20 +1,27 @@
-"""The choice at a fork, with the list whole, borrowed or absent, and with misleading shapes."""
+"""The choice at a fork, with the list whole, borrowed or absent.
+
+Forced choice at a junction. 2,000 test mazes of the model's own generator, one junction from each:
+a random path cell of degree three that is not the origin and is at least two edges from the target.
+The prompt ends with the true path up to J. A choice is correct if a is more likely than b; a tie
+counts one half. List edits keep untouched edges in their order and orientation, and are scored
+against the original a. The 7x7 models, which the source did not test here, get 1,000 junctions.
+
+Following another maze's list. On 2,000 junctions, the list is that of an independent DFS maze. We
+keep the items where the donor's route from J to the target starts with a or b. The follow rate is
+the share of choices that agree with it. Donors in which both moves are legal are reported apart.
+
+Removing the list. On 2,000 junctions, all edges are deleted and both delimiters kept. Entropy is
+over the whole vocabulary, in bits. A second reading fills the slots with <PADDING>, which keeps
+positions in place but is a token that the models never read in training. A third, "kept", shows no
+entry and leaves the question at its trained position.
+"""
 
 import math
-from dataclasses import replace
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.confound import distance
 from mazeclaims.experiments.donor import both_legal, donor, no_list
 from mazeclaims.experiments.gates import chooses_well, walks_legally
-from mazeclaims.experiments.inversion import (
-    cyclic_in_place,
-    inversions_found,
-    inverted,
-    lengthened,
-    matched_baseline,
-    stub_share,
-)
 from mazeclaims.experiments.junction import by_length, junction
 from mazeclaims.experiments.stimuli import SWEEP
 from mazeclaims.stats import mean, rate
@@ -24,8 +31,25 @@ def gate(subject):
     return chooses_well(subject, junction(subject))
 
 
-@claim("junction.prim", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "junction.prim",
+    Verdict.SAME_DIRECTION,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim"],
+    source={"accuracy": 88.2},
+    tolerance={"points": 5},
+    quoted={"chance": 50},
+    n=200,
+    primary=True,
+)
 def test_the_prim_model_picks_the_true_branch(models):
+    """The Prim model usually picks the branch that reaches the target.
+
+    Caveat: 88.2% of 200 is not a whole count; 353/400 fits. Twelve other junction figures also need
+    400, so we read 200 junctions as 200 pairs. Unedited accuracy is also given as 89.0
+    (truncate.full) and as 92 and 88 (the margins of pair.table). One half is a weak baseline: see
+    the Manhattan-greedy control.
+    """
     choices = junction(models["prim"])
     yield "main", Finding({"accuracy": choices.accuracy()}, [choices.accuracy() > 50])
     yield "by_length", Finding(by_length(choices))
@@ -36,8 +60,22 @@ def test_the_prim_model_picks_the_true_branch(models):
     )
 
 
-@claim("junction.dfs", Verdict.INCONCLUSIVE, Discrimination.UNDETERMINED)
+@claim(
+    "junction.dfs",
+    Verdict.INCONCLUSIVE,
+    Discrimination.UNDETERMINED,
+    models=["dfs", "prim", "7x7-small", "7x7-large"],
+    source={"accuracy": 71.5},
+    tolerance={"points": 5},
+    n=200,
+    about="a comparison",
+)
 def test_the_dfs_model_does_so_less_often(models):
+    """The DFS model also beats chance, but by less than the Prim model.
+
+    Caveat: The same figure is reported with no list at all (nolist.dfs-accuracy). DFS chains are
+    longer than Prim's, so the two models are also compared at equal length.
+    """
     dfs, prim = junction(models["dfs"]), junction(models["prim"])
     direction = [dfs.accuracy() > 50, dfs.accuracy() < prim.accuracy()]
     yield "main", Finding({"accuracy": dfs.accuracy(), "prim": prim.accuracy()}, direction)
@@ -58,16 +96,40 @@ def follows_donor(subject, legal_only=False):
     return Finding(values, [follow > 75, through > 50, dead < 50], gate(subject))
 
 
-@claim("donor.dfs", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "donor.dfs",
+    Verdict.SAME_DIRECTION,
+    Discrimination.NON_DISCRIMINATING,
+    models=["dfs", "stan"],
+    source={"follow": 94.0, "donor_through": 98.5, "donor_dead": 11.8},
+    tolerance={"points": 5},
+)
 def test_the_dfs_model_follows_a_borrowed_list(models):
+    """The DFS-trained model chooses whichever branch the substituted list favours.
+
+    Caveat: The row is labelled with both DFS and Stan, which are different models elsewhere, so
+    both are reported. The figures agree if 56% of donors favour the through branch.
+    """
     yield "main", follows_donor(models["dfs"])
     yield "both_legal", follows_donor(models["dfs"], legal_only=True)
     for name in models.optional("stan"):
         yield name, follows_donor(models[name])
 
 
-@claim("donor.prim", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "donor.prim",
+    Verdict.SAME_DIRECTION,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim", "terry"],
+    source={"follow": 91.4, "donor_through": 92.3, "donor_dead": 9.8},
+    tolerance={"points": 5},
+)
 def test_the_prim_model_follows_a_borrowed_list(models):
+    """The Prim-trained model does the same.
+
+    Caveat: The row is labelled with both Prim and Terry, although Terry is DFS-trained elsewhere,
+    so both are reported. The figures agree if 57% of donors favour the through branch.
+    """
     yield "main", follows_donor(models["prim"])
     yield "both_legal", follows_donor(models["prim"], legal_only=True)
     for name in models.optional("terry"):
@@ -81,9 +143,16 @@ WITHOUT_A_LIST = "deleted", "padded", "kept"
     "nolist.entropy",
     Verdict.SAME_DIRECTION,
     Discrimination.NON_DISCRIMINATING,
+    models=["dfs", "prim"],
+    source={"dfs": 1.31, "prim": 0.72},
+    tolerance={"bits": 0.1},
     controls="positions",
 )
 def test_entropy_rises_without_a_list(models):
+    """Entropy rises sharply when the list is missing.
+
+    Caveat: These are bits, whereas `inject` uses nats (0.91 and 0.50 nats).
+    """
     for reading in WITHOUT_A_LIST:
         rises = {}
         for name in ("dfs", "prim"):
@@ -94,9 +163,20 @@ def test_entropy_rises_without_a_list(models):
 
 
 @claim(
-    "nolist.dfs-accuracy", Verdict.INCONCLUSIVE, Discrimination.UNDETERMINED, controls="positions"
+    "nolist.dfs-accuracy",
+    Verdict.INCONCLUSIVE,
+    Discrimination.UNDETERMINED,
+    models=["dfs"],
+    source={"accuracy": 71.5},
+    tolerance={"points": 5},
+    controls="positions",
 )
 def test_the_dfs_model_beats_chance_without_a_list(models):
+    """Without a list the DFS model stays above chance, which is credited to a coordinate heuristic.
+
+    Caveat: Identical to junction.dfs. Either one is a copying slip or the list adds nothing at
+    junctions, which is hard to square with donor.dfs.
+    """
     for reading in WITHOUT_A_LIST:
         accuracy = no_list(models["dfs"], reading).accuracy()
         yield reading, Finding({"accuracy": accuracy}, [accuracy > 50], gate(models["dfs"]))
@@ -106,9 +186,15 @@ def test_the_dfs_model_beats_chance_without_a_list(models):
     "nolist.prim-chance",
     Verdict.INCONCLUSIVE,
     Discrimination.NON_DISCRIMINATING,
+    models=["prim"],
     controls="positions",
 )
 def test_the_prim_model_is_at_chance_without_a_list(models):
+    """Without a list the Prim model is at chance.
+
+    Caveat: No figure is given. Natural junctions reward heading for the target, so a set that
+    balances this is reported too.
+    """
     prim = models["prim"]
 
     def at_chance(accuracy):
@@ -119,46 +205,3 @@ def test_the_prim_model_is_at_chance_without_a_list(models):
     yield "padded", at_chance(no_list(prim, "padded").accuracy())
     yield "equidistant", at_chance(deleted.accuracy(deleted.feature(distance) == 0))
     yield "kept", at_chance(no_list(prim, "kept").accuracy())
-
-
-@claim(
-    "inversion.cyclic",
-    Verdict.SAME_DIRECTION,
-    Discrimination.NON_DISCRIMINATING,
-    controls="positions",
-)
-def test_cycles_in_the_dead_branch_mislead(models):
-    prim = models["prim"]
-    cyclic, acyclic = inverted(prim, cyclic=True), inverted(prim, cyclic=False)
-    accuracy, baseline = cyclic.accuracy(), junction(prim).accuracy()
-    values = {
-        "accuracy": accuracy,
-        "baseline": baseline,
-        "same_items": acyclic.accuracy(cyclic.used),
-    }
-    yield "main", Finding(values, [accuracy - baseline < -10], chooses_well(prim, acyclic))
-    yield "exploratory", Finding({"repeated_edges": lengthened(prim).accuracy()})
-    kept = cyclic_in_place(prim).accuracy()
-    yield "kept", Finding({"accuracy": kept}, [kept - baseline < -10], chooses_well(prim, acyclic))
-
-
-@claim("inversion.acyclic", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING)
-def test_a_bushy_dead_branch_alone_does_not_mislead(models):
-    prim = models["prim"]
-    accuracy, baseline = inverted(prim, cyclic=False).accuracy(), matched_baseline(prim).accuracy()
-    values = {"accuracy": accuracy, "baseline": baseline}
-    return Finding(values, [accuracy - baseline > -5], gate(prim))
-
-
-@claim("inversion.stub", Verdict.REPLICATED, Discrimination.NOT_APPLICABLE, controls=None)
-def test_a_larger_dead_branch_usually_leaves_a_stub(models):
-    share = stub_share(models["prim"])
-    return Finding({"share": share}, [share > 50])
-
-
-@claim("inversion.infeasible", Verdict.NOT_REPLICATED, Discrimination.NOT_APPLICABLE, controls=None)
-def test_no_clean_inversion_exists(models):
-    small = models["prim"]
-    large = replace(small, mazes=replace(small.mazes, generator="dfs", size=7))
-    values = {"found_5x5": inversions_found(small), "found_7x7": inversions_found(large)}
-    return Finding(values, [count.value == 0 for count in values.values()])

@@ -1,7 +1,24 @@
 """Analyses of errors: simple cues, and pairs of related junctions.
 
-Our prim model errs far less often than the source's. Each claim is therefore also read on the
-quick model, whose accuracy is nearer.
+Our prim model errs far less often than the source's. Each claim is therefore also read on the quick
+model, whose accuracy is nearer.
+
+Simple cues at the junction. 10,000 junctions, since errors are rare. A cue is its value for a less
+its value for b: Manhattan distance to the target, degree, subtree size, or the distance in list
+entries from the branch's junction edge to the nearest entry that names the target. The AUC is the
+cue's for predicting a correct choice; folded, it is max(AUC, 1 - AUC). Balanced junctions have
+subtrees within two cells of each other. A second reading uses the quick model, which errs more, on
+2,000. Closeness in the list uses 20,000: 10,000 proved too few, and that number was then fixed in
+advance.
+
+Consistency across two labellings. 10,000 junctions A, each with a partner B. Loose (primary):
+another maze whose junction has the same L and the same depth of dead branch; an A with no partner
+among 20,000 further junctions is left out. Exact: the same maze under a symmetry of the square
+other than the identity, with a fresh list order. Controls: a fresh order alone, and the symmetry
+alone. The correlation is phi. For loose pairs it is taken over every such pair among the 10,000,
+with one partner each beside it. Further readings use the quick model, which errs more, on 2,000
+pairs. Length is tested by logistic regression, and order by 16 reshuffles of the edges off the
+chain on 500 junctions.
 """
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
@@ -25,8 +42,19 @@ def pairings(models, kinds=("loose", "exact")):
             yield kind if name == "prim" else f"quick_{kind}", subject, pair(subject, kind)
 
 
-@claim("confound.manhattan", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "confound.manhattan",
+    Verdict.SAME_DIRECTION,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim", "quick"],
+    source={"accuracy": 86},
+    tolerance={"points": 5},
+)
 def test_right_even_when_the_true_branch_starts_farther_away(models):
+    """Accuracy holds up when the correct branch starts farther from the target.
+
+    Caveat: The subset size is not given.
+    """
     for name, subject in subjects(models):
         choices = cued(subject)
         accuracy = choices.accuracy(choices.feature(distance) > 0)
@@ -41,23 +69,66 @@ def predicts_nothing(models, cue, number=ERRORS):
         yield name, Finding(values, auc.within(0.1, of=0.5), gate)
 
 
-@claim("confound.degree", Verdict.NOT_REPLICATED, Discrimination.UNDETERMINED)
+@claim(
+    "confound.degree",
+    Verdict.NOT_REPLICATED,
+    Discrimination.UNDETERMINED,
+    models=["prim", "quick"],
+    source={"folded_auc": {"max": 0.55}},
+    tolerance={"auc": 0.05},
+    n=200,
+)
 def test_degree_does_not_predict_success(models):
+    """The degree of each branch's first cell has no predictive value.
+
+    Caveat: The source does not say whether the cue should predict the model's choice, its success
+    or the true branch. We test success.
+    """
     return predicts_nothing(models, degree)
 
 
-@claim("confound.list-proximity", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "confound.list-proximity",
+    Verdict.SAME_DIRECTION,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim", "quick"],
+    n=200,
+)
 def test_closeness_in_the_list_does_not_predict_success(models):
+    """Closeness within the list has no predictive value.
+
+    Caveat: Neither a figure nor a definition is given.
+    """
     return predicts_nothing(models, proximity, 2 * ERRORS)
 
 
-@claim("confound.subtree", Verdict.INCONCLUSIVE, Discrimination.UNDETERMINED)
+@claim(
+    "confound.subtree",
+    Verdict.INCONCLUSIVE,
+    Discrimination.UNDETERMINED,
+    models=["prim", "quick"],
+    source={"auc": 0.49},
+    tolerance={"auc": 0.05},
+    n=200,
+)
 def test_subtree_size_does_not_predict_success(models):
+    """Branch subtree size has no predictive value.
+
+    Caveat: The outcome is ambiguous, as in confound.degree.
+    """
     return predicts_nothing(models, subtree)
 
 
-@claim("confound.balanced", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "confound.balanced",
+    Verdict.SAME_DIRECTION,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim", "quick"],
+    source={"accuracy": 87},
+    tolerance={"points": 5},
+)
 def test_accuracy_holds_when_the_subtrees_are_alike(models):
+    """Accuracy is unchanged when the two subtrees are of similar size."""
     for name, subject in subjects(models):
         choices = cued(subject)
         alike, overall = choices.accuracy(abs(choices.feature(subtree)) <= 2), choices.accuracy()
@@ -65,8 +136,21 @@ def test_accuracy_holds_when_the_subtrees_are_alike(models):
         yield name, Finding({"accuracy": alike, "all": overall}, direction, walks_legally(subject))
 
 
-@claim("pair.table", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "pair.table",
+    Verdict.SAME_DIRECTION,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim", "quick"],
+    quoted={"both_right": 162, "a_only": 22, "b_only": 14, "both_wrong": 2},
+    n=200,
+)
 def test_joint_failures_are_as_rare_as_independence_predicts(models):
+    """Most pairs are solved in both versions and very few in neither.
+
+    Caveat: Rows are read as A. The cells equal the rounded expectation under independence (161.9,
+    22.1, 14.1, 1.9), so they may be expected rather than observed counts. pair.shares compares them
+    with ours.
+    """
     for reading, subject, pairs in pairings(models):
         excess = pairs.excess_both_wrong()
         yield (
@@ -75,8 +159,20 @@ def test_joint_failures_are_as_rare_as_independence_predicts(models):
         )
 
 
-@claim("pair.shares", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "pair.shares",
+    Verdict.SAME_DIRECTION,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim", "quick"],
+    source={"both_right": 81, "a_only": 11, "b_only": 7, "both_wrong": 1},
+    tolerance={"points": 5},
+    n=200,
+)
 def test_most_pairs_are_solved_in_both_versions(models):
+    """The same four outcomes are also given as shares of all pairs.
+
+    Caveat: Consistent with the counts.
+    """
     for reading, subject, pairs in pairings(models):
         shares = pairs.shares()
         yield reading, Finding(shares, [shares["both_right"] > 50], walks_legally(subject))
@@ -86,9 +182,22 @@ def test_most_pairs_are_solved_in_both_versions(models):
     "pair.correlation",
     Verdict.SAME_DIRECTION,
     Discrimination.NON_DISCRIMINATING,
+    models=["prim", "quick"],
+    source={"rho": -0.087},
+    tolerance={"correlation": 0.1},
+    quoted={"p": 0.22},
+    n=200,
+    primary=True,
     also={"exact": Verdict.NOT_REPLICATED},
 )
 def test_success_on_one_version_says_nothing_about_the_other(models):
+    """Success on one labelling is uncorrelated with success on the other.
+
+    Caveat: The printed table gives phi = +0.005 (chi-square p = 0.95), and no table with its
+    margins gives -0.087. The p-value does match r = -0.087 at n = 200. We treat the two as separate
+    results and test equivalence to zero. The mention of differing filler edges suggests that the
+    pairs were not fully isomorphic, so the loose reading is primary.
+    """
     for reading, subject, pairs in pairings(models, ("loose", "exact", "order", "symmetry")):
         values = {"rho": pairs.phi(), "errors": pairs.fewest_errors()}
         if reading.endswith("loose"):
@@ -96,16 +205,37 @@ def test_success_on_one_version_says_nothing_about_the_other(models):
         yield reading, Finding(values, values["rho"].within(0.1), errs_enough(subject, pairs))
 
 
-@claim("pair.chain-length", Verdict.SAME_DIRECTION, Discrimination.UNDETERMINED)
+@claim(
+    "pair.chain-length",
+    Verdict.SAME_DIRECTION,
+    Discrimination.UNDETERMINED,
+    models=["prim", "quick"],
+    n=200,
+)
 def test_shorter_chains_are_solved_more_often(models):
+    """Shorter chains are solved more often, and chain length is the significant predictor.
+
+    Caveat: No figure is given. If pairs share L, this effect implies a small positive phi.
+    """
     for name, subject in subjects(models):
         slope = logistic_slope(cued(subject).lengths, cued(subject).correct)
         gate = errs_often_enough(subject, cued(subject))
         yield name, Finding({"slope": slope}, [slope < 0], gate)
 
 
-@claim("pair.filler-position", Verdict.NOT_REPLICATED, Discrimination.UNDETERMINED)
+@claim(
+    "pair.filler-position",
+    Verdict.NOT_REPLICATED,
+    Discrimination.UNDETERMINED,
+    models=["prim", "quick"],
+    n=200,
+)
 def test_moving_edges_off_the_chain_flips_choices(models):
+    """At a given chain length, success is thought to depend on where the other edges sit in the
+    list.
+
+    Caveat: Offered as a conjecture and not tested.
+    """
     for name, subject in subjects(models):
         flips = filler_flips(subject)
         yield name, Finding({"flips": flips}, [flips > 5], walks_legally(subject))

@@ -1,4 +1,33 @@
-"""Linear wall probes: within and across models, by base rate and by depth."""
+"""Linear wall probes: within and across models, by base rate and by depth.
+
+Linear wall probes, within and across models. One logistic regression (L2, C = 1, with intercept)
+for each of the 40 lattice edges, on the residual stream after the first block. Probes are fitted on
+4,000 DFS mazes of the training split and scored on 1,000 test mazes, the same for every model. The
+primary site is <PATH_START>; the second is the mean over the list's `;` tokens. A cross-probe
+applies one model's weights unchanged to another's activations. An aligned one first maps those
+activations over, by centring, scaled Procrustes or ridge regression, fitted on the fitting mazes;
+the test of private formats uses ridge. The baseline guesses each edge's majority state. The terry
+of each seed shares its initial weights with none of that seed's other models.
+
+Edge base rates and probe gain. An edge's base rate p is the share of mazes that contain it, from
+20,000 DFS mazes. Its gain is the layer-0 self-probe's accuracy less max(p, 1 - p). The correlation
+of the two is Pearson's, over the 40 edges, with stan as the primary model; it takes both from the
+probe's test mazes. The common edges are the 16 along the outer border, and the balanced ones the
+other 24.
+
+Probes on an untrained network. The layer-0 self-probe on stan's architecture with ordinary random
+weights, drawn anew for each seed. These are not our initial weights, some of which are zero. A
+probe on nothing but the 25 counts of cell tokens is reported beside it. Our own claim does the same
+with prim, for suites that have no other model.
+
+Probes by depth. The probes after each of the six blocks, for stan and terry. Cross accuracy is the
+mean of both directions, and the gap is the two models' mean self accuracy less that. The middle
+layer is the one of blocks 1 to 4 with the best cross accuracy on the fitting mazes.
+
+Initialisation or training data. Two-way means of the layer-0 cross-probes. dfs and stan share a
+maze distribution and differ in initial weights. dfs and prim share their initial weights and differ
+in distribution.
+"""
 
 from dataclasses import replace
 from itertools import permutations
@@ -41,8 +70,19 @@ def share_of_gain(accuracy, reference, floor):
     return combine(lambda a, r, f: (a - f) / (r - f), [accuracy, reference, floor], "number")
 
 
-@claim("probe.design", Verdict.REPLICATED, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "probe.design",
+    Verdict.REPLICATED,
+    models=["stan", "terry", "dfs", "prim"],
+    source={"probes": 40, "train": 4000, "test": 1000},
+    tolerance={"count": 0, "points": 3},
+    n=5000,
+    about="our set-up",
+    seeds=1,
+    controls=None,
+)
 def test_one_probe_an_edge_on_a_fixed_split(models):
+    """Each model gets one probe per lattice edge, fitted and tested on a fixed split."""
     test, probes = own(models, "stan").scores.shape
     walls = [tuple(maze) for maze in stimuli(models["stan"])[1]]
     seen_in_both = set(walls[:-test]) & set(walls[-test:])
@@ -50,8 +90,20 @@ def test_one_probe_an_edge_on_a_fixed_split(models):
     return Finding(values | {"in_both": exact(len(seen_in_both))}, [not seen_in_both])
 
 
-@claim("probe.self", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING, controls="probes")
+@claim(
+    "probe.self",
+    Verdict.INCONCLUSIVE,
+    Discrimination.NON_DISCRIMINATING,
+    models=["stan", "terry", "dfs", "prim"],
+    source={"stan": 70.9, "terry": 71.2, "dfs": 70.2, "prim": 69.8},
+    tolerance={"points": 3},
+    n=1000,
+    controls="probes",
+)
 def test_each_model_reads_its_own_walls(models):
+    """Each model's own layer-0 probes beat the majority baseline by a modest amount (matrix
+    diagonal).
+    """
     for site in SITES:
         cells, floor = selves(models, site=site), majority(models)
         yield site, Finding(cells | {"majority": floor}, [cell > floor for cell in cells.values()])
@@ -61,16 +113,56 @@ def test_each_model_reads_its_own_walls(models):
     "probe.cross-matrix",
     Verdict.INCONCLUSIVE,
     Discrimination.NON_DISCRIMINATING,
+    models=["stan", "terry", "dfs", "prim"],
+    source={
+        "stan_from_terry": 49.9,
+        "stan_from_dfs": 54.5,
+        "stan_from_prim": 52.7,
+        "terry_from_stan": 48.9,
+        "terry_from_dfs": 52.6,
+        "terry_from_prim": 51.6,
+        "dfs_from_stan": 53.2,
+        "dfs_from_terry": 53.5,
+        "dfs_from_prim": 55.0,
+        "prim_from_stan": 53.4,
+        "prim_from_terry": 53.1,
+        "prim_from_dfs": 53.2,
+    },
+    tolerance={"points": 3},
+    n=1000,
+    about="a comparison",
     controls="probes",
 )
 def test_no_probe_transfers(models):
+    """Probes moved to another model score below the majority baseline (off-diagonal cells, named
+    applied-to, then fitted-on).
+
+    Caveat: Orientation is read from the axis arrows (rows applied to, columns fitted on);
+    transposing moves no cell by more than 1.8 points. The source's 'chance' here is the majority
+    rate: 10 of the 12 cells exceed 50.
+    """
     cells, floor, diagonal = crosses(models), majority(models), selves(models)
     below_own = [cell < diagonal[name.partition("_")[0]] for name, cell in cells.items()]
     return Finding(cells, [cell < floor for cell in cells.values()] + below_own)
 
 
-@claim("probe.means", Verdict.REPLICATED, Discrimination.NON_DISCRIMINATING, controls="probes")
+@claim(
+    "probe.means",
+    Verdict.REPLICATED,
+    Discrimination.NON_DISCRIMINATING,
+    models=["stan", "terry", "dfs", "prim"],
+    source={"self_mean": 70.5, "cross_mean": 52.6},
+    tolerance={"points": 3},
+    n=1000,
+    primary=True,
+    about="a comparison",
+    controls="probes",
+)
 def test_self_probes_beat_guessing_and_cross_probes_do_not(models):
+    """Averaged over the matrix, self-probes are well ahead of cross-probes.
+
+    Caveat: Both recompute from the cells (70.525 and 52.633).
+    """
     for site in SITES:
         mine, theirs = mean(selves(models, site=site)), mean(crosses(models, site=site))
         floor = majority(models)
@@ -82,18 +174,45 @@ def test_self_probes_beat_guessing_and_cross_probes_do_not(models):
     "probe.stan-terry-prose",
     Verdict.SAME_DIRECTION,
     Discrimination.NON_DISCRIMINATING,
+    models=["stan", "terry"],
+    source={"stan_from_terry": {"min": 51, "max": 52}, "terry_from_stan": {"min": 51, "max": 52}},
+    tolerance={"points": 3},
+    quoted={"self": 71},
+    n=1000,
+    about="a comparison",
     controls="probes",
 )
 def test_probes_do_not_transfer_between_stan_and_terry(models):
+    """The text puts self-probes near 71 and transfer between Stan and Terry, either way, at 51 to
+    52.
+
+    Caveat: The source's own matrix gives 49.9 and 48.9 for this pair, and its layer-0 gap implies
+    about 49.6. probe.cross-matrix tests those.
+    """
     names, floor = ("stan", "terry"), majority(models)
     mine, theirs = selves(models, names), crosses(models, names)
     direction = [c > floor for c in mine.values()] + [c < floor for c in theirs.values()]
     return Finding(theirs | {"self": mean(mine)}, direction)
 
 
-@claim("probe.private-format", Verdict.MISREAD, Discrimination.UNDETERMINED, controls="probes")
+@claim(
+    "probe.private-format",
+    Verdict.MISREAD,
+    Discrimination.UNDETERMINED,
+    models=["stan", "terry", "dfs", "prim"],
+    tolerance={"points": 3},
+    n=1000,
+    about="a comparison",
+    controls="probes",
+)
 def test_formats_stay_unreadable_after_alignment(models):
-    """If formats are private, a fitted linear map recovers less than half of the probes' gain."""
+    """The models are said to hold the same wall information in mutually unreadable formats.
+
+    If formats are private, a fitted linear map recovers less than half of the probes' gain.
+
+    Caveat: The source tries no alignment. A rotated copy of one network passes the literal test, so
+    the reading with alignment is primary.
+    """
     floor = majority(models)
     for site in SITES:
         mine = mean(selves(models, site=site))
@@ -112,14 +231,46 @@ def test_formats_stay_unreadable_after_alignment(models):
     yield "literal", Finding({"raw": raw}, [raw < floor])
 
 
-@claim("baserate.majority", Verdict.REPLICATED, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "baserate.majority",
+    Verdict.REPLICATED,
+    models=["stan", "terry", "dfs", "prim"],
+    source={"majority": 63.6},
+    tolerance={"points": 0.5},
+    quoted={"in_matrix_chart": 63.7},
+    n=5000,
+    about="our set-up",
+    seeds=1,
+    controls=None,
+)
 def test_guessing_the_usual_state(models):
+    """Guessing each edge's usual state is right a little under two times in three.
+
+    Caveat: The source prints 63.6 in its text and 63.7 in one chart. The figure depends on
+    maze-dataset's rule for the starting cell.
+    """
     accuracy = base_rates(models["stan"]).majority
     return Finding({"majority": accuracy}, accuracy.within(0.5, of=63.6))
 
 
-@claim("baserate.groups", Verdict.REPLICATED, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "baserate.groups",
+    Verdict.REPLICATED,
+    models=["stan", "terry", "dfs", "prim"],
+    source={"balanced_edges": 24, "common_edges": 16},
+    tolerance={"count": 0},
+    quoted={"balanced": 50, "common": 80},
+    n=5000,
+    about="our set-up",
+    seeds=1,
+    controls=None,
+)
 def test_edges_are_either_balanced_or_common(models):
+    """Edges split into a larger group present about half the time and a smaller group present about
+    four times in five.
+
+    Caveat: Exactly 50 and 80 is impossible, as that sums to 24.8 edges rather than 24.
+    """
     rates = base_rates(models["stan"])
     values = {
         "common_edges": exact(sum(rate.value > 65 for rate in rates.edges)),
@@ -137,15 +288,39 @@ def test_edges_are_either_balanced_or_common(models):
     "baserate.correlation",
     Verdict.SAME_DIRECTION,
     Discrimination.NON_DISCRIMINATING,
+    models=["stan", "terry", "dfs", "prim"],
+    source={"stan": -0.97},
+    tolerance={"correlation": 0.1, "points": 3},
+    n=40,
+    primary=True,
     controls="probes",
 )
 def test_common_edges_gain_least(models):
+    """The more common an edge is, the less the self-probe gains over guessing.
+
+    Caveat: The model is not named. The metric all but forces the value: an edge that is easy to
+    guess leaves little to gain. The equal-noise control shows this.
+    """
     correlations = {name: own(models, name).rate_gain_correlation() for name in MODELS}
     return Finding(correlations, [correlations["stan"] < -0.5])
 
 
-@claim("baserate.allocation", Verdict.MISREAD, Discrimination.UNDETERMINED, controls="probes")
+@claim(
+    "baserate.allocation",
+    Verdict.MISREAD,
+    Discrimination.UNDETERMINED,
+    models=["stan", "terry", "dfs", "prim"],
+    tolerance={"points": 3},
+    n=1000,
+    controls="probes",
+)
 def test_balanced_edges_are_encoded_better(models):
+    """Capacity is said to go to the hard-to-guess edges, with almost nothing encoded about the
+    common ones.
+
+    Caveat: Gains differ even when every edge is encoded equally well, so the reading by AUC is
+    primary. No loss gradient is measured.
+    """
     result = own(models, "stan")
     balanced, common = result.auc(~BORDER), result.auc(BORDER)
     values = {"difference": balanced - common, "balanced": balanced, "common": common}
@@ -164,8 +339,20 @@ def untrained_and_trained(models, site):
     return values | {"majority": majority(models)}
 
 
-@claim("randomnet.accuracy", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "randomnet.accuracy",
+    Verdict.INCONCLUSIVE,
+    models=["stan"],
+    source={"untrained": 65.5, "trained": 68.3},
+    tolerance={"points": 3},
+    controls=None,
+)
 def test_an_untrained_network_lies_between_guessing_and_a_trained_one(models):
+    """Probes on an untrained network land between the majority baseline and the trained network.
+
+    Caveat: The model is not named; we assume stan. The trained figure matches no diagonal cell of
+    the matrix (69.8 to 71.2), so it comes from another run or probe set-up.
+    """
     for site in SITES:
         values = untrained_and_trained(models, site)
         untrained = values["untrained"]
@@ -173,9 +360,17 @@ def test_an_untrained_network_lies_between_guessing_and_a_trained_one(models):
 
 
 @claim(
-    "randomnet.mostly-input", Verdict.SAME_DIRECTION, Discrimination.NOT_APPLICABLE, controls=None
+    "randomnet.mostly-input",
+    Verdict.SAME_DIRECTION,
+    models=["stan"],
+    tolerance={"points": 3},
+    controls=None,
 )
 def test_an_untrained_network_has_most_of_the_gain(models):
+    """Most of the layer-0 wall signal is attributed to the input rather than to training.
+
+    Caveat: The source's own figures give 1.8 / 4.6 = 0.39, which fails this test.
+    """
     for site in SITES:
         values = untrained_and_trained(models, site)
         untrained, trained, floor = (values[key] for key in ("untrained", "trained", "majority"))
@@ -183,8 +378,11 @@ def test_an_untrained_network_has_most_of_the_gain(models):
         yield site, Finding({"share": share}, [untrained - floor > (trained - floor).times(0.5)])
 
 
-@claim("probe.prim", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
+@claim("probe.prim", Verdict.INCONCLUSIVE, models=["prim"], ours=True, controls=None)
 def test_prim_shows_its_walls_no_better_than_token_counts_do(models):
+    """The Prim model's layer-0 probes beat guessing, but beat a probe on the counts of cell tokens
+    by less than three points, if at all.
+    """
     trained, floor = own(models, "prim").accuracy(), own(models, "prim").majority()
     counts = readout(replace(models["prim"], solver=TokenCounts())).accuracy()
     untrained = readout(models.untrained("prim")).accuracy()
@@ -196,9 +394,17 @@ def test_prim_shows_its_walls_no_better_than_token_counts_do(models):
     "layers.self-rises",
     Verdict.INCONCLUSIVE,
     Discrimination.NON_DISCRIMINATING,
+    models=["stan", "terry"],
+    source={"stan_layer0": 70.8, "stan_layer3": 79.0},
+    tolerance={"points": 3},
+    n=1000,
     controls="probes",
 )
 def test_self_probes_improve_with_depth(models):
+    """Self-probe accuracy grows with depth for Stan, and similarly for Terry.
+
+    Caveat: The matrix has 70.9 for stan at layer 0.
+    """
     for site in SITES:
         values = {
             f"{name}_layer{layer}": own(models, name, layer=layer, site=site).accuracy()
@@ -213,9 +419,19 @@ def test_self_probes_improve_with_depth(models):
     "layers.cross-peak",
     Verdict.INCONCLUSIVE,
     Discrimination.NON_DISCRIMINATING,
+    models=["stan", "terry"],
+    tolerance={"points": 3},
+    quoted={"peak": 55, "last": 51},
+    n=1000,
+    about="a comparison",
     controls="probes",
 )
 def test_cross_probes_peak_in_the_middle(models):
+    """Cross-probe accuracy is highest in the middle layers and drops again at the end.
+
+    Caveat: Every value of the source's is below the majority rate, so the shape may only reflect
+    offsets between activations.
+    """
     stan, terry = models["stan"], models["terry"]
     ways = [(readout(stan, terry, layer=n), readout(terry, stan, layer=n)) for n in LAYERS]
     cross = [average([way.accuracy() for way in both]) for both in ways]
@@ -228,9 +444,20 @@ def test_cross_probes_peak_in_the_middle(models):
     "layers.gap-widens",
     Verdict.INCONCLUSIVE,
     Discrimination.NON_DISCRIMINATING,
+    models=["stan", "terry"],
+    source={"layer0": 21.2, "layer5": 27.2},
+    tolerance={"points": 3},
+    n=1000,
+    about="a comparison",
     controls="probes",
 )
 def test_the_gap_is_wider_at_the_last_layer(models):
+    """The self-minus-cross gap is larger at the last layer than at the first.
+
+    Caveat: The text rounds these to 21 and 27. The matrix implies 21.65 at layer 0. Cross accuracy
+    does not fall from first layer to last (about 49.5 to 51), so the widening comes entirely from
+    better self-probes.
+    """
     names = "stan", "terry"
     first, last = (
         mean(selves(models, names, layer=layer)) - mean(crosses(models, names, layer=layer))
@@ -247,9 +474,20 @@ def transfer_with_dfs(models):
     "privacy.seed-vs-data",
     Verdict.INCONCLUSIVE,
     Discrimination.NON_DISCRIMINATING,
+    models=["stan", "dfs", "prim"],
+    source={"dfs_stan": 53.8, "dfs_prim": 54.1},
+    tolerance={"points": 3},
+    n=1000,
+    about="a comparison",
     controls="probes",
 )
 def test_transfer_is_equally_poor_across_seeds_and_data(models):
+    """Transfer is equally poor whether two models differ in initialisation or in training
+    distribution.
+
+    Caveat: The text words these as one-way, but they are two-way means of the matrix (53.85 and
+    54.1).
+    """
     values, floor = transfer_with_dfs(models), majority(models)
     alike = (values["dfs_stan"] - values["dfs_prim"]).within(3)
     return Finding(values, alike + [value < floor for value in values.values()])
@@ -259,9 +497,17 @@ def test_transfer_is_equally_poor_across_seeds_and_data(models):
     "privacy.caused-by-init",
     Verdict.INCONCLUSIVE,
     Discrimination.NON_DISCRIMINATING,
+    models=["stan", "dfs", "prim"],
+    tolerance={"points": 3},
+    about="a comparison",
     controls="probes",
 )
 def test_shared_initial_weights_help_transfer(models):
+    """The failure to transfer is attributed to random initialisation and not to the data.
+
+    Caveat: The source's numbers do not show this. Both are at the floor; if dfs and prim did share
+    initial weights, changing the data alone was enough to destroy transfer.
+    """
     values = transfer_with_dfs(models)
     advantage = values["dfs_prim"] - values["dfs_stan"]
     yield "main", Finding({"advantage": advantage} | values, [advantage > 3])

@@ -1,4 +1,14 @@
-"""The two-target test, on which a rule that ignores the target scores exactly 50%."""
+"""The two-target test, on which a rule that ignores the target scores exactly 50%.
+
+One maze and one fork, with a target L edges down each of two branches in turn. The origin is a
+random cell of the third branch. The two prompts differ in the target alone, so any rule that
+ignores it scores exactly 50%. In the equidistant version each target is as near to a as to b by
+Manhattan distance, so heading for the target scores 50% too; it needs L of at least 3. There are
+300 forks for each L from 2 to 6, and "long" pools 5 and 6. Rules, fixed on validation mazes: over
+75% on long forks for prim, for two layers and, in the first version, for the vote; prim over five
+points ahead of the vote on long equidistant forks; over 55% on those for each other model with
+ordinary labels; for permuted, over 75% at L = 3 and under 60% on long forks.
+"""
 
 from mazeclaims import stats
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
@@ -17,41 +27,83 @@ def both_versions(subject):
     return profile(subject) | {f"equidistant_{key}": value for key, value in balanced.items()}
 
 
-@claim("reach.ordinary", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "reach.ordinary", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING, models=["prim"], ours=True
+)
 def test_the_target_decides_five_and_six_edges_ahead(models):
+    """With a target five or six edges down either branch, the model takes the right one."""
     values = profile(models["prim"])
     return Finding(values, [values["long"] > 75], walks_legally(models["prim"]))
 
 
-@claim("reach.equidistant", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "reach.equidistant",
+    Verdict.HOLDS,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim"],
+    ours=True,
+)
 def test_it_does_where_heading_for_the_target_is_no_help(models):
+    """It does so where both targets are equally far from both first cells."""
     values = profile(models["prim"], equidistant=True)
     return Finding(values, [values["long"] > 75], walks_legally(models["prim"]))
 
 
-@claim("reach.two-layers", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "reach.two-layers",
+    Verdict.HOLDS,
+    models=["depth-2", "depth-3", "depth-4"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
 def test_two_layers_are_enough_for_that(models):
+    """Two layers pass both versions of that test."""
     for name in models.each():
         values = both_versions(models[name])
         direction = [values["long"] > 75, values["equidistant_long"] > 75]
         yield name, Finding(values, direction, walks_legally(models[name]))
 
 
-@claim("reach.permuted", Verdict.HOLDS, Discrimination.DISCRIMINATING)
+@claim(
+    "reach.permuted",
+    Verdict.HOLDS,
+    Discrimination.DISCRIMINATING,
+    models=["permuted"],
+    ours=True,
+    about="a comparison",
+)
 def test_without_geometry_the_model_sees_three_edges_and_not_five(models):
+    """Trained on permuted labels, a model sees a target three edges ahead, but not five or six.
+
+    Caveat: Reach is slow to learn, so this may be a limit of training and not of the network.
+    """
     values = both_versions(models["permuted"])
     direction = [values["long"] < 60, values["length_3"] > 75]
     return Finding(values, direction, has_learnt(models["permuted"]))
 
 
-@claim("reach.vote", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "reach.vote",
+    Verdict.HOLDS,
+    models=["prim"],
+    ours=True,
+    about="a comparison",
+    seeds=1,
+    controls=None,
+)
 def test_a_vote_passes_the_test_too(models):
+    """The vote, which seeks no route, also takes the right branch five or six edges ahead.
+
+    Caveat: No network is involved: prim only names the kind of maze.
+    """
     values = both_versions(voter(models["prim"]))
     return Finding(values, [values["long"] > 75])
 
 
-@claim("reach.beyond-vote", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim("reach.beyond-vote", Verdict.HOLDS, models=["prim"], ours=True, controls=None)
 def test_the_model_does_better_than_the_vote(models):
+    """With equidistant targets that far ahead, the model does better than the vote."""
     prim = models["prim"]
     ours, vote = (two_target_accuracy(s, LONG, equidistant=True) for s in (prim, voter(prim)))
     values = {"gain": ours - vote, "model": ours, "vote": vote}
@@ -75,16 +127,52 @@ def long_forks(subject):
     }
 
 
-@claim("reach.source-models", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "reach.source-models",
+    Verdict.HOLDS,
+    models=["stan", "terry", "dfs"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
 def test_the_sources_other_small_models_use_the_target(models):
+    """The DFS models beat every target-blind and greedy rule five or six edges ahead."""
     return each_beats_the_blind_rules(models)
 
 
-@claim("reach.single-runs", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "reach.single-runs",
+    Verdict.HOLDS,
+    models=["7x7-large", "7x7-small", "quick", "7x7-large-early"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
 def test_the_7x7_models_and_quick_use_the_target(models):
+    """So do the 7x7 models, and the briefly trained quick."""
     return each_beats_the_blind_rules(models)
 
 
-@claim("reach.variants", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "reach.variants",
+    Verdict.HOLDS,
+    models=[
+        "augmented",
+        "rope",
+        "looped",
+        "recovery",
+        "continued",
+        "narrow",
+        "wide",
+        "narrow-early",
+        "prim-early",
+        "wide-early",
+        "ordinary-2-long",
+    ],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
 def test_every_variant_with_ordinary_labels_uses_the_target(models):
+    """So does every variant of prim whose labels stand for places."""
     return each_beats_the_blind_rules(models, long_forks)

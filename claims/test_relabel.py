@@ -1,4 +1,16 @@
-"""Exchanging the labels of the two branches in part of the list."""
+"""Exchanging the labels of the two branches in part of the list.
+
+The labels a and b are exchanged, in place, in the
+chain's edges (J-a among them), in the other edges, or in all. Origin, target and path stay as they
+are. The primary items are 2,000 junctions where every edge still joins grid neighbours under each
+swap, which forces b to be a leaf. A looser set of 1,000 asks this of the chain's edges only. Each
+edited list is also scored against its own correct answer. The reading "both_legal" leaves J-a out
+of the chain's swap, so that both moves from J stay listed and a random legal mover scores 50%.
+
+The junction in the paper's pictures. The first Prim test junction with a chain of four or more
+edges and a dead branch of three or more that allows every edit. The probabilities of both branches
+are recorded under each.
+"""
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.example import branch_probabilities
@@ -15,21 +27,45 @@ def flips(subject, where):
         yield reading, Finding(values, [choices.accuracy() < 25], chooses_well(subject, unedited))
 
 
-@claim("relabel.baseline", Verdict.REPLICATED, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "relabel.baseline",
+    Verdict.REPLICATED,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim"],
+    source={"accuracy": 96.3},
+    tolerance={"points": 5},
+    n=81,
+)
 def test_the_filtered_junctions_are_easy(models):
+    """On the filtered mazes the unedited choice is nearly always right.
+
+    Caveat: 78/81. The subset is easier than the whole set. Its yield (81 of 200 or 400) is far
+    above our strict filter's, so the source's swap or stimuli differ from our reading.
+    """
     for reading, strict in FILTERS.items():
         accuracy = relabel(models["prim"], "none", strict=strict).accuracy()
         yield reading, Finding({"accuracy": accuracy}, [accuracy > 75])
 
 
-# The swap really moves the route, so exact search flips too.
 @claim(
     "relabel.chain-only",
     Verdict.REPLICATED,
     Discrimination.NON_DISCRIMINATING,
+    models=["prim"],
+    source={"accuracy": 0.0},
+    tolerance={"points": 5},
+    n=81,
+    primary=True,
     also={"both_legal": Verdict.REPLICATED},
 )
 def test_swapping_chain_labels_flips_the_choice(models):
+    """Swapping labels in the chain edges sends the model down the other branch every time.
+
+    The swap really moves the route, so exact search flips too.
+
+    Caveat: 0/81 (95% upper bound 4.5). The edit makes b the right answer, so exact BFS also scores
+    0.
+    """
     prim = models["prim"]
     yield from flips(prim, "chain")
     # That swap unlists the edge J-a, so any legal mover scores 0. Here one scores 50%.
@@ -37,8 +73,20 @@ def test_swapping_chain_labels_flips_the_choice(models):
     yield "both_legal", Finding({"accuracy": accuracy}, [accuracy < 25], gate)
 
 
-@claim("relabel.non-chain", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "relabel.non-chain",
+    Verdict.SAME_DIRECTION,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim"],
+    source={"accuracy": 87.7},
+    tolerance={"points": 5},
+    n=81,
+)
 def test_swapping_other_labels_changes_little(models):
+    """Swapping labels off the chain changes little.
+
+    Caveat: 71/81, a loss of 8.6 points that the source treats as negligible.
+    """
     prim = models["prim"]
     for reading, strict in FILTERS.items():
         choices, unedited = (relabel(prim, where, strict=strict) for where in ("others", "none"))
@@ -50,13 +98,39 @@ def test_swapping_other_labels_changes_little(models):
         )
 
 
-# This swap only renames two cells, so to flip is to be right about the renamed maze.
-@claim("relabel.everywhere", Verdict.REPLICATED, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "relabel.everywhere",
+    Verdict.REPLICATED,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim"],
+    source={"accuracy": 0.0},
+    tolerance={"points": 5},
+    n=81,
+)
 def test_swapping_all_labels_flips_the_choice(models):
+    """Swapping labels in all edges also flips every choice.
+
+    This swap only renames two cells, so to flip is to be right about the renamed maze.
+
+    Caveat: 0/81. A swap in all edges is a graph isomorphism, so this is 100% correct on the renamed
+    graph: evidence for label equivariance, which the source goes on to deny.
+    """
     return flips(models["prim"], "all")
 
 
-@claim("example.junction", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "example.junction",
+    Verdict.HOLDS,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim"],
+    ours=True,
+    about="our set-up",
+    seeds=1,
+)
 def test_the_junction_in_the_pictures(models):
+    """The first run of prim takes the true branch at the junction that the paper draws.
+
+    Caveat: One junction is an illustration, not evidence.
+    """
     values = branch_probabilities(models["prim"].solver)
     return Finding(values, [values["unedited_a"] > values["unedited_b"]])

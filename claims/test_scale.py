@@ -1,4 +1,7 @@
-"""The forced-move and temperature experiments on the 7x7 models."""
+"""The forced-move and temperature experiments on the 7x7 models.
+
+The inject, correct and temperature experiments on both 7x7 models, with the same sample sizes.
+"""
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.gates import walks_legally
@@ -31,23 +34,64 @@ def on_both(models, check):
     yield "large", Finding(large.values, large.direction, walks_legally(subjects[0]))
 
 
-@claim("scale.inject-sign", Verdict.INCONCLUSIVE, Discrimination.UNDETERMINED)
+@claim(
+    "scale.inject-sign",
+    Verdict.INCONCLUSIVE,
+    Discrimination.UNDETERMINED,
+    models=["7x7-small", "7x7-large"],
+)
 def test_the_7x7_models_are_surer_after_a_wall(models):
+    """The wall-minus-surprising entropy delta is negative at 7x7.
+
+    Caveat: No figure is given.
+    """
     return on_both(models, sign)
 
 
-@claim("scale.correction", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "scale.correction",
+    Verdict.INCONCLUSIVE,
+    Discrimination.NON_DISCRIMINATING,
+    models=["7x7-small", "7x7-large"],
+    source={"legal": 92.5, "back": 0.7},
+    tolerance={"points": 5},
+)
 def test_the_7x7_models_carry_on_from_the_forced_cell(models):
+    """At 7x7 the models also continue legally from the injected cell and almost never step back.
+
+    Caveat: One pair of figures covers two models; we assign it to 7x7-large. It is called the same
+    as at 5x5, where the figures were 98 to 99 and 0.
+    """
     return on_both(models, correction)
 
 
-@claim("scale.temperature", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "scale.temperature",
+    Verdict.INCONCLUSIVE,
+    Discrimination.NON_DISCRIMINATING,
+    models=["7x7-small", "7x7-large"],
+    source={"sweep_low": 0.04, "sweep_high": 0.16},
+    tolerance={"points": 1},
+)
 def test_the_7x7_models_stay_legal_when_sampled(models):
+    """At 7x7 the illegal rate stays close to zero and changes smoothly with temperature.
+
+    Caveat: We assign the figures to 7x7-large, and compare them with our lowest and highest rate
+    over the sweep.
+    """
     return on_both(models, temperature)
 
 
-@claim("scale.same-pattern", Verdict.INCONCLUSIVE, Discrimination.UNDETERMINED)
+@claim(
+    "scale.same-pattern", Verdict.INCONCLUSIVE, Discrimination.UNDETERMINED, models=["7x7-large"]
+)
 def test_the_large_7x7_model_shows_all_three_patterns(models):
+    """The large 7x7 model is said to be better calibrated but otherwise to behave like the 5x5
+    models.
+
+    Caveat: The source measures no calibration, and runs none of the tests behind its mechanism
+    claim at 7x7.
+    """
     large = models["7x7-large"]
     parts = [check(large) for check in (sign, correction, temperature)]
     values = {key: value for part in parts for key, value in part.values.items()}

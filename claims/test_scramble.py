@@ -1,4 +1,9 @@
-"""Replacing edges at random, off the chain, or on it."""
+"""Replacing edges at random, off the chain, or on it.
+
+On 2,000 junctions, N edges are replaced in place by lattice edges that the maze lacks. Edges at J
+are never removed. Random takes any edges, preserve spares the chain, and disrupt takes chain edges
+first. An item with too few eligible edges is left out at that N. The gap is preserve less disrupt.
+"""
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.gates import chooses_well
@@ -30,8 +35,21 @@ def open_routes(models, how):
     return Finding(values)
 
 
-@claim("scramble.levels", Verdict.REPLICATED, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "scramble.levels",
+    Verdict.REPLICATED,
+    models=["prim"],
+    source={"level0": 0, "level1": 2, "level2": 4, "level3": 6, "level4": 8, "level5": 12},
+    tolerance={"count": 0},
+    n=200,
+    about="our set-up",
+    controls=None,
+)
 def test_six_levels_are_run(models):
+    """The chart covers six corruption levels.
+
+    Caveat: No values are printed for 0 or 12.
+    """
     replaced = [edges_replaced(scrambled(models["prim"], "random", n)) for n in LEVELS]
     values = {f"level{i}": exact(max(counts)) for i, counts in enumerate(replaced)}
     yield "main", Finding(values, [replaced == [{n} for n in LEVELS]])
@@ -39,33 +57,103 @@ def test_six_levels_are_run(models):
         yield f"routes_{how}", open_routes(models, how)
 
 
-@claim("scramble.random", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "scramble.random",
+    Verdict.SAME_DIRECTION,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim"],
+    source={"n2": 70.0, "n4": 62.5, "n6": 52.5, "n8": 51.2},
+    tolerance={"points": 5},
+    n=200,
+)
 def test_accuracy_falls_as_edges_are_replaced(models):
+    """Accuracy falls towards chance as more random edges are replaced.
+
+    Caveat: 51.2 needs 400 trials.
+    """
     random = charted(models, "random")
     return finding(models, random, [random[0] > random[2], random[2] > random[8]])
 
 
-@claim("scramble.preserve", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "scramble.preserve",
+    Verdict.SAME_DIRECTION,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim"],
+    source={"n2": 79.8, "n4": 72.5, "n6": 68.8, "n8": 65.8},
+    tolerance={"points": 5},
+    n=200,
+)
 def test_sparing_the_chain_helps(models):
+    """Sparing the chain keeps accuracy above chance and above random corruption.
+
+    Caveat: 79.8, 68.8 and 65.8 need 400 trials.
+    """
     spared, random = charted(models, "preserve"), scores(models, "random")
     direction = [spared[n] > 50 for n in TABLE] + [spared[n] > random[n] for n in TABLE]
     return finding(models, spared, direction)
 
 
-@claim("scramble.disrupt", Verdict.INCONCLUSIVE, Discrimination.UNDETERMINED)
+@claim(
+    "scramble.disrupt",
+    Verdict.INCONCLUSIVE,
+    Discrimination.UNDETERMINED,
+    models=["prim"],
+    source={"n2": 49.3, "n4": 46.3, "n6": 36.8, "n8": 35.0},
+    tolerance={"points": 5},
+    n=200,
+)
 def test_breaking_the_chain_leaves_chance_or_less(models):
+    """Breaking the chain brings accuracy to chance or lower.
+
+    Caveat: 49.3, 46.3 and 36.8 need 400 trials. The source calls the result below chance, but its
+    intervals at N = 2 and 4 would include 50. The zero accuracy under chain corruption in its
+    conclusion refers to relabelling.
+    """
     broken = charted(models, "disrupt")
     return finding(models, broken, [broken[2] < 55, broken[4] < 55, broken[6] < 50, broken[8] < 50])
 
 
-@claim("scramble.gap", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "scramble.gap",
+    Verdict.SAME_DIRECTION,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim"],
+    source={"n2": 30.5, "n4": 26.2, "n6": 32.0, "n8": 30.8},
+    tolerance={"points": 5},
+    quoted={"summary_min": 26, "summary_max": 32},
+    n=200,
+    primary=True,
+)
 def test_sparing_the_chain_beats_breaking_it_at_every_level(models):
+    """Sparing the chain beats breaking it by a wide margin at every level.
+
+    Caveat: All four gaps recompute exactly.
+    """
     spared, broken = scores(models, "preserve"), scores(models, "disrupt")
     gaps = {n: spared[n] - broken[n] for n in TABLE}
     return finding(models, gaps, [gap > 10 for gap in gaps.values()])
 
 
-@claim("scramble.preserve-range", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "scramble.preserve-range",
+    Verdict.SAME_DIRECTION,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim"],
+    source={
+        "n2": {"min": 62, "max": 80},
+        "n4": {"min": 62, "max": 80},
+        "n6": {"min": 62, "max": 80},
+        "n8": {"min": 62, "max": 80},
+        "n12": {"min": 62, "max": 80},
+    },
+    tolerance={"points": 5},
+    n=200,
+)
 def test_a_spared_chain_survives_heavy_corruption(models):
+    """With the chain spared, accuracy stays within a band across all corruption levels.
+
+    Caveat: The table's lowest value is 65.8; we read 62 as the unprinted point at N = 12.
+    """
     spared = scores(models, "preserve", (12, *TABLE))
     return finding(models, spared, [spared[12] > 50])

@@ -1,21 +1,30 @@
-"""The steps of the search, and the source's own tests on a model that searches.
+"""The steps of the search.
 
 The readings on `permuted` show whether the same steps arise with none of the sweep's aids.
+
+Cutting the search. 100 forks of the two-target test, at four edges for shuffled-8, six for the
+searcher and three for permuted. Chosen attention weights are set to zero. The chain's first edge is
+spared, since it makes the move legal. Binding: in the layer where an entry's second cell attends
+most to its first on validation mazes, the chain's entries cannot see their first cell. Direction:
+the chain is hidden from the target's three tokens, or from the path. Readout: in the last layer the
+path cannot see the target's tokens. The controls cut as many random entries off the chain, or a
+random earlier layer. Rule for each: accuracy below 60%, and over 20 points below the control's;
+hiding the chain from the path costs under 15 points. Order: one more chain edge is shown at each
+layer after the binding one, from the target's end, from the fork's, or in a random order. Rule: the
+first beats the second, and the third by over 10 points. An exploratory control, outside the rule,
+shows the target's own edge first and the rest from the fork's end.
+
+How far the search has got. After each layer, a ridge regression reads every cell's distance from
+the target's token. It is fitted on 600 training mazes with shuffled labels. On 100 forks of the
+two-target test for each length, it is right if it puts the true branch's first cell nearer than the
+dead branch's. The front is the distance of that cell at which this falls below 75%. Rule: over all
+layers but the last, it moves by 0.3 to 1.2 hops a layer.
 """
 
-from mazeclaims import stats
-from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
-from mazeclaims.experiments import circuit, programs
-from mazeclaims.experiments.contrast import contrast
+from mazeclaims.audit.claiming import Finding, Precondition, Verdict, claim
+from mazeclaims.experiments import circuit
 from mazeclaims.experiments.depth import per_layer
 from mazeclaims.experiments.front import fronts
-from mazeclaims.experiments.gates import Precondition, chooses_well
-from mazeclaims.experiments.junction import junction
-from mazeclaims.experiments.lists import truncated
-from mazeclaims.experiments.pair import loose_phi, pair
-from mazeclaims.experiments.relabel import relabel
-from mazeclaims.experiments.stimuli import LONG, RARE, SWEEP
-from mazeclaims.solvers.search import Search
 
 LENGTHS = {"shuffled-8": 4, "searcher": 6, "permuted": 3}  # the longest that every seed mostly gets
 
@@ -34,16 +43,16 @@ def only_this_cut_hurts(values, cut):
     return Finding(values, direction, sees_that_far(values))
 
 
-@claim("search.contrast", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING)
-def test_the_searcher_needs_routes_and_no_places(models):
-    values = contrast(models["searcher"])
-    return Finding(
-        values, [values["shuffled"] > 75, values["repaired"] < 60, values["relabelled"] < 25]
-    )
-
-
-@claim("search.binding", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "search.binding",
+    Verdict.HOLDS,
+    models=["shuffled-8", "searcher", "permuted"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
 def test_one_layer_binds_the_two_cells_of_an_entry(models):
+    """One layer binds the two cells of each entry, and the choice needs it on the chain."""
     for name, each in circuits(models):
         yield (
             name,
@@ -51,8 +60,16 @@ def test_one_layer_binds_the_two_cells_of_an_entry(models):
         )
 
 
-@claim("search.direction", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "search.direction",
+    Verdict.HOLDS,
+    models=["shuffled-8", "searcher", "permuted"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
 def test_the_search_spreads_from_the_target(models):
+    """The chain is read from the target's end of the question."""
     for name, each in circuits(models):
         values = circuit.direction(each)
         yield name, only_this_cut_hurts(values, "from_target")
@@ -60,8 +77,16 @@ def test_the_search_spreads_from_the_target(models):
         yield f"{name}_fork", Finding({"loss": loss}, [loss < 15], sees_that_far(values))
 
 
-@claim("search.order", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "search.order",
+    Verdict.INCONCLUSIVE,
+    models=["shuffled-8", "searcher", "permuted"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
 def test_the_chain_is_needed_from_the_target_backwards(models):
+    """The chain's edges are needed in order, from the target back to the fork."""
     for name, each in circuits(models):
         values = circuit.schedule(each)
         lead = values["target_first"] - values["random"]
@@ -69,77 +94,35 @@ def test_the_chain_is_needed_from_the_target_backwards(models):
         yield name, Finding({"lead": lead} | values, direction, sees_that_far(values))
 
 
-@claim("search.readout", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "search.readout",
+    Verdict.INCONCLUSIVE,
+    models=["shuffled-8", "searcher", "permuted"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
 def test_the_last_layer_carries_the_result_to_the_fork(models):
+    """The fork takes the result from the target's tokens in the last layer."""
     for name, each in circuits(models):
         yield name, only_this_cut_hurts(circuit.readout(each), "last")
 
 
-@claim("search.front", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "search.front",
+    Verdict.HOLDS,
+    models=["shuffled-8", "searcher", "permuted"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
 def test_the_front_moves_at_most_a_hop_a_layer(models):
+    """What the target's token knows of distances spreads with each layer, by at most about a
+    hop.
+    """
     for name in models.each():
         hops = dict(enumerate(fronts(models[name], models.dissection(name))))
         # The last layer comes too late for the fork to read it.
         speed = per_layer(dict(list(hops.items())[:-1]))
         values = {"speed": speed} | {f"layer_{layer}": front for layer, front in hops.items()}
         yield name, Finding(values, [speed > 0.3, speed < 1.2])
-
-
-def program_for(subject):
-    return Search(hops=max(subject.layers - 2, 0))
-
-
-@claim("search.program", Verdict.INCONCLUSIVE, Discrimination.NOT_APPLICABLE, controls=None)
-def test_the_program_saves_half_the_log_loss(models):
-    for name in models.each():
-        subject = models[name]
-        values = programs.savings(subject, program_for(subject), models.next_seed(name)[name])
-        yield name, Finding(values, [values["saved"] > 50])
-        lead = values["saved"] - values["difficulty"]
-        yield f"{name}_lead", Finding({"lead": lead}, [lead > 0])
-
-
-@claim("search.traps", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
-def test_the_model_fails_where_the_program_says(models):
-    for name in models.each():
-        subject = models[name]
-        at_the_limit = range(subject.layers - 1, subject.layers + 2)
-        errors = programs.traps(subject, program_for(subject), at_the_limit)
-        yield name, Finding(errors, [errors["excess"] > 0])
-
-
-@claim("search.relabel", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING)
-def test_a_searching_model_flips_under_chain_relabelling(models):
-    for name in models.each():
-        subject = models[name].capped(RARE)
-        unswapped = relabel(subject, "none")
-        for reading, where in {name: "chain", f"{name}_both_legal": "onward"}.items():
-            accuracy = relabel(subject, where).accuracy()
-            values = {"accuracy": accuracy, "unswapped": unswapped.accuracy()}
-            yield reading, Finding(values, [accuracy < 25], chooses_well(subject, unswapped))
-
-
-@claim("search.pairs", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING)
-def test_a_searching_models_errors_are_uncorrelated_across_pairs(models):
-    subject = models["shuffled-8"].capped(programs.HELD_OUT)
-    errors = stats.count(1 - junction(subject, programs.HELD_OUT).correct)
-    gate = [Precondition("30 errors", lambda: errors.value >= 30)]
-    for reading, rho in {"main": loose_phi(subject), "exact": pair(subject, "exact").phi()}.items():
-        yield reading, Finding({"rho": rho, "errors": errors}, rho.within(0.1), gate)
-
-
-@claim(
-    "search.truncation",
-    Verdict.INCONCLUSIVE,
-    Discrimination.NON_DISCRIMINATING,
-    controls="positions",
-)
-def test_a_searching_model_needs_the_whole_list(models):
-    for name in models.each():
-        subject = models[name].capped(SWEEP // 2)
-        whole = junction(subject, min_length=LONG)
-        for reading, gaps in {name: "closed", f"{name}_kept": "kept"}.items():
-            cut = {f"k{k}": truncated(subject, k, gaps).accuracy() for k in (4, 2)}
-            values = cut | {"full": whole.accuracy()}
-            direction = [values["full"] - cut["k4"] > 10]
-            yield reading, Finding(values, direction, chooses_well(subject, whole))

@@ -1,29 +1,37 @@
-"""What a model with ordinary labels computes in place of a search."""
+"""What a model with ordinary labels computes in place of a search.
+
+300 forks of the two-target test, at five and six edges. The entries that touch the fork stay.
+Re-paired: all other cell tokens are shuffled among their places, which keeps each cell's count and
+no route. Recounted: the cells also exchange their counts at random. Rules: re-pairing costs two
+layers under 5 points, and recounting over 10 more; deeper models keep over half of their lead on
+50%. Places: at 400 junctions, an entry behind the fork joins a cell of the dead branch to itself,
+either the one nearest the target on the grid or the farthest, at least three steps further. Rule:
+the near one lowers the margin by over 0.5 nats more. Attention: on 30 mazes, the first layer's
+attention from the target to a cell's token, as a multiple of the mean. Rule: it falls from one step
+to two, and from two to four.
+"""
 
 from mazeclaims import stats
-from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
-from mazeclaims.experiments import counts, programs
-from mazeclaims.experiments.contrast import contrast
-from mazeclaims.experiments.gates import Precondition
-from mazeclaims.solvers.shortcut import Shortcut
-
-ANY_LENGTH = range(3, 25)
+from mazeclaims.audit.claiming import Discrimination, Finding, Precondition, Verdict, claim
+from mazeclaims.experiments import counts
 
 
 def sees_far(values):
     return [Precondition("over 70% right before the edit", lambda: values["intact"] > 70)]
 
 
-@claim("shortcut.contrast", Verdict.HOLDS, Discrimination.UNDETERMINED)
-def test_two_layers_need_places_and_no_routes(models):
-    values = contrast(models["depth-2"])
-    return Finding(
-        values, [values["shuffled"] < 60, values["repaired"] > 75, values["relabelled"] < 25]
-    )
-
-
-@claim("shortcut.counts", Verdict.HOLDS, Discrimination.UNDETERMINED)
+@claim(
+    "shortcut.counts",
+    Verdict.HOLDS,
+    Discrimination.UNDETERMINED,
+    models=["depth-2"],
+    ours=True,
+    about="a comparison",
+)
 def test_two_layers_need_only_how_often_each_cell_is_listed(models):
+    """Two layers with ordinary labels need only how often each cell is listed, and not what it is
+    joined to.
+    """
     values = counts.counts_alone(models["depth-2"])
     direction = [
         values["intact"] - values["repaired"] < 5,
@@ -32,8 +40,16 @@ def test_two_layers_need_only_how_often_each_cell_is_listed(models):
     return Finding(values, direction, sees_far(values))
 
 
-@claim("shortcut.deeper", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "shortcut.deeper",
+    Verdict.HOLDS,
+    models=["prim", "ordinary-2", "shuffled-8"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
 def test_deeper_models_get_most_of_the_way_by_counts_too(models):
+    """With counts alone, prim too keeps over half of its lead on guessing."""
     for name in models.each():
         values = counts.counts_alone(models[name])
         kept = stats.combine(
@@ -44,48 +60,37 @@ def test_deeper_models_get_most_of_the_way_by_counts_too(models):
         yield name, Finding({"kept": kept} | values, [kept > 50], sees_far(values))
 
 
-@claim("shortcut.places", Verdict.HOLDS, Discrimination.UNDETERMINED)
+@claim(
+    "shortcut.places",
+    Verdict.HOLDS,
+    Discrimination.UNDETERMINED,
+    models=["depth-2", "prim"],
+    ours=True,
+    about="a comparison",
+)
 def test_a_count_weighs_more_the_nearer_its_cell_lies_to_the_target(models):
+    """Listing a dead cell more often draws the model more if that cell lies near the target on the
+    grid.
+    """
     for name in models.each():
         falls = counts.places(models[name])
         lead = falls["near"] - falls["far"]
         yield name, Finding({"lead": lead} | falls, [lead > 0.5])
 
 
-@claim("shortcut.attention", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim(
+    "shortcut.attention",
+    Verdict.HOLDS,
+    models=["depth-2", "prim"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
 def test_the_target_attends_to_the_cells_around_it(models):
+    """In the first layer, the target attends to a cell's tokens the more, the nearer it lies on the
+    grid.
+    """
     for name in models.each():
         shares = counts.attention_by_distance(models[name], models.dissection(name))
         direction = [shares["steps_1"] > shares["steps_2"], shares["steps_2"] > shares["steps_4"]]
         yield name, Finding({"steps_1": shares["steps_1"]} | shares, direction)
-
-
-@claim("shortcut.program", Verdict.FAILS, Discrimination.NOT_APPLICABLE, controls=None)
-def test_the_program_saves_half_the_log_loss(models):
-    for name in models.each():
-        values = programs.savings(models[name], Shortcut(), models.next_seed(name)[name])
-        values["first_step"] = programs.saving(models[name], programs.by_first_step)
-        yield name, Finding(values, [values["saved"] > 50])
-        lead = values["saved"] - values["difficulty"]
-        yield f"{name}_lead", Finding({"lead": lead}, [lead > 0])
-        lead = values["saved"] - values["first_step"]
-        yield f"{name}_beyond", Finding({"lead": lead}, [lead > 0])
-
-
-@claim("shortcut.miscounts", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
-def test_the_program_predicts_what_a_wrong_count_does(models):
-    for name in models.each():
-        values = counts.miscounts(models[name], Shortcut())
-        yield name, Finding(values, [values["program"] > 0.25])
-        lead = values["program"] - stats.largest([values["side"], values["branch"]])
-        yield f"{name}_lead", Finding({"lead": lead}, [lead > 0])
-    falls = counts.places(models[models.roles[0]], Shortcut())
-    lead = falls["near"] - falls["far"]
-    yield "places", Finding({"lead": lead} | falls, [lead > 0])
-
-
-@claim("shortcut.traps", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
-def test_the_model_fails_where_the_program_says(models):
-    for name in models.each():
-        errors = programs.traps(models[name], Shortcut(), ANY_LENGTH)
-        yield name, Finding(errors, [errors["excess"] > 0])

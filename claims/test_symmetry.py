@@ -1,4 +1,31 @@
-"""Valid edits of a whole maze: symmetries, list orders and minimal pairs."""
+"""Valid edits of a whole maze: symmetries, list orders and minimal pairs.
+
+Grid symmetries crossed with list orders. Each of 2,000 junctions (1,000 for the DFS models) is
+shown again with a fresh list order, and again with that order and the whole prompt transposed. The
+excess is the second flip rate less the first. Search on a graph predicts none, and token following
+a positive one. Rule: equivalence within two points. The other six symmetries are read apart, since
+they do not preserve the generator's distribution. On 250 junctions, all eight symmetries by eight
+orders split the variance of the logit margin. Graph search predicts no share for labels; token
+following predicts one. Rule: the labels' share exceeds the order's.
+
+Valid minimal pairs. A random chain edge after the first is replaced, in its list slot, by one that
+hangs the target's part of the maze from the dead branch. The result is a spanning tree with the
+opposite answer. A sham hangs it from another cell of the true branch. There are 2,000 pairs (1,000
+at 7x7), and 400 whose old and new edges touch neither the target nor a branch's first cell. Exact
+search solves both versions of every pair, at any length. A solver that goes by geometry or by the
+edges at either end solves none of the far pairs, and one of limited depth fails on long chains.
+Rules: both versions right in over half of pairs; flipped and sham accuracy within five points;
+chains of two or three edges solved over five points more often than chains of five or more. In up
+to 400 exploratory pairs, among 60,000 junctions, a chain edge and a dead-branch edge on opposite
+sides of a unit square exchange their far ends. Every cell keeps its degree, so a solver that only
+counts tokens solves at most one version. Rule: both versions right in over half. Each of the three
+rates must also exceed that of both target-blind rules.
+
+The source's account of the mechanism. mechanism.not-invariant needs both halves of the source's
+verdict: minimal pairs with a far edge solved more often than the 25% of guessing, and, on chains of
+five or more edges, more flips under transposition with a fresh order than under a fresh order
+alone. The far pairs must also beat the target-blind rules.
+"""
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.blind import target_blind
@@ -16,8 +43,21 @@ def subjects(models):
         yield name, subject if name == "quick" else subject.capped(SWEEP)
 
 
-@claim("symmetry.flips", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "symmetry.flips",
+    Verdict.HOLDS,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim", "quick", "stan", "terry", "7x7-small", "7x7-large"],
+    tolerance={"points": 2},
+    ours=True,
+)
 def test_labels_add_little_to_order_noise(models):
+    """Transposing a maze changes the choice within two points as often as reordering its list does.
+
+    Caveat: A model that rarely errs rarely flips. `independent` is the flip rate that wholly
+    unrelated errors would give; where it is within two points of `reordered`, this cannot fail.
+    """
+
     def finding(subject, turn, min_length):
         values = label_effect(subject, turn, min_length)
         return Finding(values, values["excess"].within(2), walks_legally(subject))
@@ -28,8 +68,14 @@ def test_labels_add_little_to_order_noise(models):
         yield f"{name}_long", finding(subject, "transposed", LONG)
 
 
-@claim("symmetry.variance", Verdict.HOLDS, Discrimination.NOT_APPLICABLE, controls=None)
+@claim("symmetry.variance", Verdict.HOLDS, models=["prim"], ours=True, controls=None)
 def test_labels_move_the_margin_more_than_order(models):
+    """A junction's labels move the logit margin more than its list order does.
+
+    Caveat: Six of the eight symmetries also shift the distribution of mazes a little, and a model
+    may rightly use that; the second reading has the transposition alone. The margin is not the
+    choice: most of its variance changes no answer.
+    """
     prim = models["prim"]
     for reading, symmetries in {"main": 8, "transposition": 2}.items():
         shares = variance_shares(prim, symmetries)
@@ -44,23 +90,62 @@ def most_pairs_solved(models, summary):
         yield name, Finding(values | blind, direction, walks_legally(subject))
 
 
-@claim("minimal.both", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "minimal.both",
+    Verdict.HOLDS,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim", "quick", "7x7-small", "7x7-large"],
+    ours=True,
+)
 def test_both_versions_of_a_minimal_pair_are_solved(models):
+    """Most minimal pairs are solved in both versions, and more than by a rule that ignores the
+    target.
+    """
     return most_pairs_solved(models, lambda subject: minimal(subject).summary())
 
 
-@claim("minimal.far", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "minimal.far",
+    Verdict.INCONCLUSIVE,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim", "quick", "stan", "terry", "7x7-small", "7x7-large"],
+    ours=True,
+)
 def test_an_edge_in_the_middle_of_the_chain_decides(models):
+    """That holds when the moved edge touches neither the fork's cells nor the target."""
     return most_pairs_solved(models, lambda subject: minimal(subject, far=True).summary())
 
 
-@claim("minimal.counts", Verdict.INCONCLUSIVE, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "minimal.counts",
+    Verdict.INCONCLUSIVE,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim", "stan", "terry"],
+    ours=True,
+)
 def test_counting_the_listed_cells_is_not_all(models):
+    """Most pairs are solved even where both versions list every cell equally often.
+
+    Caveat: Exploratory: added after the patching results, with its rule fixed before it was run.
+    The edit needs two branches that wind round each other, which is rare and untypical in Prim
+    mazes.
+    """
     return most_pairs_solved(models, equal_counts)
 
 
-@claim("minimal.exact", Verdict.FAILS, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "minimal.exact",
+    Verdict.FAILS,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim", "quick"],
+    ours=True,
+)
 def test_a_changed_answer_is_no_harder_than_a_kept_one(models):
+    """A move that changes the answer is followed as reliably as one that keeps it.
+
+    Caveat: Both edits give mazes that the generator makes less often. The sham controls for that
+    only roughly, since a move that changes the answer tends to give a longer detour.
+    """
     for name, subject in subjects(models):
         pairs = minimal(subject)
         sham, flipped = pairs.sham.accuracy(), pairs.flipped.rescored(pairs.sham.used)
@@ -68,8 +153,9 @@ def test_a_changed_answer_is_no_harder_than_a_kept_one(models):
         yield name, Finding(values, values["gap"].within(5), walks_legally(subject))
 
 
-@claim("minimal.length", Verdict.HOLDS, Discrimination.DISCRIMINATING)
+@claim("minimal.length", Verdict.HOLDS, Discrimination.DISCRIMINATING, models=["prim"], ours=True)
 def test_long_chains_are_harder(models):
+    """Pairs with long chains are solved less often than pairs with short ones."""
     pairs = minimal(models["prim"])
     lengths = pairs.original.lengths
     short, long = pairs.both_right(lengths <= 3), pairs.both_right(lengths >= LONG)
@@ -80,8 +166,20 @@ def test_long_chains_are_harder(models):
     yield "by_dead_depth", Finding(pairs.by("depth", depths, range(1, 7)))
 
 
-@claim("mechanism.not-invariant", Verdict.INCONCLUSIVE, Discrimination.UNDETERMINED)
+@claim(
+    "mechanism.not-invariant",
+    Verdict.INCONCLUSIVE,
+    Discrimination.UNDETERMINED,
+    models=["prim", "quick", "stan", "terry", "7x7-small", "7x7-large"],
+)
 def test_the_work_takes_several_hops_but_depends_on_labels(models):
+    """The overall verdict is that the models do real multi-hop work on tokens but not
+    label-invariant graph traversal.
+
+    Caveat: The source concedes that a weaker structural reading survives. Its junction evidence
+    comes almost entirely from one model. We test on long chains, where the models err enough for a
+    difference to show.
+    """
     for name, subject in subjects(models):
         excess = label_effect(subject, "transposed", LONG)["excess"]
         far = minimal(subject, far=True).both_right()

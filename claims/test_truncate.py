@@ -1,6 +1,29 @@
 """Cutting the list down: to the junction's surroundings, to the chain, or around the target.
 
 Deleting an edge moves every later token. In the readings named "kept", nothing moves.
+
+Keeping only edges near the junction. An edge is kept if both its ends are within k hops of J in the
+maze. The primary items are 2,000 junctions with L of at least 5; junctions with L of at most k are
+reported apart. Padding fills the vacated slots with distinct edges from other mazes, none touching
+J. The wrong list is that of an independent Prim maze, on 2,000 junctions of any length. Deleting
+edges moves every later token; in the readings named "kept", each remaining token keeps the position
+that it had.
+
+The chain alone. On 2,000 junctions, the list keeps the chain and the edge J-b, so that both moves
+stay legal. The other slots get distinct edges from other Prim mazes, none touching J.
+
+Is the chain effect a lookup of the target token? On 2,000 junctions with L of at least 3, we delete
+(A) the chain edge at the target, or (B) the chain between J-a and that edge. Further readings also
+delete J-a in B, and refill each list to its full length, or keep the remaining tokens' positions.
+
+Controls for the shift of positions. Three edits of 2,000 junctions that leave the right choice, and
+all evidence for it, as they were. One deletes an edge behind the fork that touches no cell of the
+path, with L of at least 3, and either closes the gap or keeps every position. One moves an intact
+list and its question on by one entry. One shows the intact list and gives the question the
+positions that it has when the list is cut to k hops. The last two use L of at least 5. Rules, fixed
+on validation mazes: closing the gap costs over ten points more than keeping it, which costs under
+five; the shift costs over ten; at each k, the moved question loses over half of what the cut list
+does.
 """
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
@@ -35,9 +58,20 @@ def at_chance(subject, scores, min_length):
     "truncate.k-hop",
     Verdict.INCONCLUSIVE,
     Discrimination.NON_DISCRIMINATING,
+    models=["prim"],
+    source={"k1": 48.8, "k2": 48.3, "k3": 49.0, "k4": 52.8},
+    tolerance={"points": 5},
+    n=200,
+    primary=True,
     controls="positions",
 )
 def test_four_hops_of_the_list_leave_the_model_at_chance(models):
+    """With only the edges up to four hops from the junction, the choice is at chance.
+
+    Caveat: 48.8, 48.3 and 52.8 need 400 trials. Chain lengths are not reported. When the chain is
+    longer than k the target is cut off, so exact search can only guess too; the informative items
+    are those with shorter chains.
+    """
     prim = models["prim"]
     for gaps, suffix in (("closed", ""), ("kept", "_kept")):
         long = {f"k{k}": truncated(prim, k, gaps).accuracy() for k in HOPS[::-1]}
@@ -49,9 +83,21 @@ def test_four_hops_of_the_list_leave_the_model_at_chance(models):
 
 
 @claim(
-    "truncate.full", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING, controls="positions"
+    "truncate.full",
+    Verdict.SAME_DIRECTION,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim"],
+    source={"accuracy": 89.0},
+    tolerance={"points": 5},
+    n=200,
+    controls="positions",
 )
 def test_the_whole_list_restores_accuracy(models):
+    """Accuracy returns with the complete list.
+
+    Caveat: Differs from junction.prim by 0.8 points on what should be the same items. No k above 4
+    was tried, so a step shape is not established.
+    """
     prim = models["prim"]
     for reading, gaps in {"main": "closed", "kept": "kept"}.items():
         full, cut = junction(prim, min_length=LONG).accuracy(), truncated(prim, 4, gaps).accuracy()
@@ -59,9 +105,18 @@ def test_the_whole_list_restores_accuracy(models):
 
 
 @claim(
-    "truncate.padding", Verdict.INCONCLUSIVE, Discrimination.DISCRIMINATING, controls="positions"
+    "truncate.padding",
+    Verdict.INCONCLUSIVE,
+    Discrimination.DISCRIMINATING,
+    models=["prim"],
+    n=200,
+    controls="positions",
 )
 def test_refilling_a_cut_list_changes_nothing(models):
+    """Refilling a truncated list with unrelated edges does not help.
+
+    Caveat: No figure is given.
+    """
     prim = models["prim"]
     for reading, gaps in {"main": "closed", "kept": "kept"}.items():
         changes = {
@@ -72,15 +127,42 @@ def test_refilling_a_cut_list_changes_nothing(models):
         yield reading, Finding(changes, direction, gate(prim, LONG))
 
 
-@claim("truncate.wrong-list", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "truncate.wrong-list",
+    Verdict.SAME_DIRECTION,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim"],
+    source={"accuracy": 38.8},
+    tolerance={"points": 5},
+    n=200,
+)
 def test_another_mazes_list_brings_accuracy_below_half(models):
+    """With another maze's list, accuracy against the original answer is below one half.
+
+    Caveat: Needs 400 trials. donor.prim implies about 57 by forced choice, so this figure is
+    probably by unrestricted argmax, for which 50 is not chance. Both scores are reported. The
+    borrowed list is as long as the maze's own, so every position is kept.
+    """
     choices = donor(models["prim"], "prim")
     for reading, score in {"argmax": choices.unrestricted(), "forced": choices.accuracy()}.items():
         yield reading, Finding({"accuracy": score}, [score < 50], gate(models["prim"]))
 
 
-@claim("chain.only", Verdict.SAME_DIRECTION, Discrimination.NON_DISCRIMINATING)
+@claim(
+    "chain.only",
+    Verdict.SAME_DIRECTION,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim"],
+    source={"accuracy": 59},
+    tolerance={"points": 5},
+    n=200,
+)
 def test_the_chain_alone_gives_some_signal(models):
+    """The chain plus padding gives some signal but much less than the full list.
+
+    Caveat: Padding adds false routes, so exact search falls too. A value as low as 59 also counts
+    against pure chain following.
+    """
     prim = models["prim"]
     for reading, min_length in {"any_length": 2, "long": LONG}.items():
         choices = chain_only(prim, min_length)
@@ -93,9 +175,22 @@ GAPS = {"deleted": "closed", "refilled": "refilled", "kept": "kept"}
 
 
 @claim(
-    "target.edge-removed", Verdict.SAME_DIRECTION, Discrimination.UNDETERMINED, controls="positions"
+    "target.edge-removed",
+    Verdict.SAME_DIRECTION,
+    Discrimination.UNDETERMINED,
+    models=["prim"],
+    source={"accuracy": 71.8},
+    tolerance={"points": 5},
+    n=200,
+    controls="positions",
 )
 def test_the_targets_edge_is_not_needed(models):
+    """Without the last chain edge the model still favours the correct branch.
+
+    Caveat: Needs 400 trials. The target is cut off, so exact BFS and any search starting at the
+    target score 50. The figure points to geometry or dead-end elimination and conflicts with
+    propagation from the target.
+    """
     prim = models["prim"]
     for reading, gaps in GAPS.items():
         score = without_chain_edges(prim, -1, None, gaps).accuracy()
@@ -103,9 +198,21 @@ def test_the_targets_edge_is_not_needed(models):
 
 
 @claim(
-    "target.edge-only", Verdict.SAME_DIRECTION, Discrimination.UNDETERMINED, controls="positions"
+    "target.edge-only",
+    Verdict.SAME_DIRECTION,
+    Discrimination.UNDETERMINED,
+    models=["prim"],
+    source={"accuracy": 35},
+    tolerance={"points": 5},
+    n=200,
+    controls="positions",
 )
 def test_the_targets_edge_alone_is_no_help(models):
+    """The target's edge without the rest of the chain is of no help.
+
+    Caveat: Described as no signal, but 35 is well below 50. If J-a was deleted as well, the correct
+    move had become illegal.
+    """
     prim = models["prim"]
     for name, gaps in GAPS.items():
         removed = without_chain_edges(prim, -1, None, gaps).accuracy()
@@ -115,8 +222,16 @@ def test_the_targets_edge_alone_is_no_help(models):
             yield reading, Finding({"accuracy": only}, direction, gate(prim, TARGET_LENGTH))
 
 
-@claim("position.deletion", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING, controls="positions")
+@claim(
+    "position.deletion",
+    Verdict.HOLDS,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim", "rope"],
+    ours=True,
+    controls="positions",
+)
 def test_deleting_an_irrelevant_edge_hurts_only_by_moving_the_rest(models):
+    """Deleting an irrelevant edge costs much accuracy, and little if the rest stay in place."""
     for name in models.each():
         subject = models[name]
         closed, kept = (without_an_irrelevant_edge(subject, gaps) for gaps in ("closed", "kept"))
@@ -126,8 +241,19 @@ def test_deleting_an_irrelevant_edge_hurts_only_by_moving_the_rest(models):
         yield name, Finding(values, direction, chooses_well(subject, intact))
 
 
-@claim("position.shift", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING, controls="positions")
+@claim(
+    "position.shift",
+    Verdict.HOLDS,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim", "rope"],
+    ours=True,
+    controls="positions",
+)
 def test_shifting_an_intact_list_hurts(models):
+    """Shifting an intact list by one entry costs much accuracy.
+
+    Caveat: Rotary positions are relative, so rope should be immune.
+    """
     for name in models.each():
         subject = models[name]
         moved, intact = shifted(subject).accuracy(), junction(subject, min_length=LONG).accuracy()
@@ -135,8 +261,21 @@ def test_shifting_an_intact_list_hurts(models):
         yield name, Finding(values, [intact - moved > 10], gate(subject, LONG))
 
 
-@claim("position.step", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING, controls="positions")
+@claim(
+    "position.step",
+    Verdict.HOLDS,
+    Discrimination.NON_DISCRIMINATING,
+    models=["prim"],
+    ours=True,
+    controls="positions",
+)
 def test_moving_the_question_alone_gives_most_of_the_step(models):
+    """With the whole list shown, moving the question to where a cut list would put it gives over
+    half of the cut's fall in accuracy, at every radius.
+
+    Caveat: The question then shares its positions with some list entries, as it never does in
+    training.
+    """
     prim = models["prim"]
     full = junction(prim, min_length=LONG).accuracy()
     moved = {k: question_moved(prim, k).accuracy() for k in HOPS[::-1]}

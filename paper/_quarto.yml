@@ -6,9 +6,8 @@ project:
 bibliography: refs.bib
 citeproc: true
 number-sections: true
-shortcodes: [claim.lua]
-filters:
-  - { at: post-render, path: guard.lua }
+shortcodes: [figures.lua]
+filters: [claims]
 format:
   html:
     embed-resources: true

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from mazeclaims.audit.inventory import read_claims
 from mazeclaims.audit.ledger import default_ledger
 from mazeclaims.catalogue import CLAIMS, ROOT
-from mazeclaims.reporting.readme import with_results
+from charts.readme import with_results
 from mazeclaims.suites import shipped_suites
 
 
@@ -56,7 +56,7 @@ def test_adding_a_claim_through_to_the_paper(project, python):
         recorded = run("-m", "pytest", "claims", "--suite", suite, "--record", "--stale", "-n", 0)
         outcome = "1 skipped" if suite == "large" else "1 passed"
         assert outcome in recorded.stdout, recorded.stdout
-    assert run("-m", "mazeclaims.reporting", project).stderr == run("paper/prepare.py").stderr == ""
+    assert run("-m", "mazeclaims.report", project).stderr == run("paper/prepare.py").stderr == ""
     texts = json.loads((project / "paper/_generated/numbers.json").read_text(encoding="utf-8"))[
         "texts"
     ]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from mazeclaims.models.lens import to_transformer_lens
     from mazeclaims.models.loading import load
     from mazeclaims.models.to_hugging_face import to_hugging_face
-    from mazeclaims.reporting.auditing import audit_model
+    from mazeclaims.report.auditing import audit_model
     from mazeclaims.solvers.answer import solve
     from mazeclaims.solvers.protocol import Solver
 
@@ -31,7 +31,7 @@ _HOMES = {
     "Prompt": "mazes.maze",
     "Solver": "solvers.protocol",
     "Subject": "experiments.subject",
-    "audit_model": "reporting.auditing",
+    "audit_model": "report.auditing",
     "encode": "mazes.tokens",
     "junction": "experiments.junction",
     "load": "models.loading",

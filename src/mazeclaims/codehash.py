@@ -1,99 +1,28 @@
-"""A hash of the code that a definition can reach. Standard library only.
+"""A hash of some modules, with all that they import and declare. Standard library only.
 
-The reach is static: a top-level definition leads to each top-level name that it mentions, through
-imports, as far as this package goes. Tracing a run instead would be fooled by in-process caches.
-Comments, docstrings, layout and the version of Python make no difference.
+Modules count whole, since tracing single names through Python is unsound. Comments, docstrings,
+layout, line ends and the version of Python make no difference. Imports that are made by name at
+run time cannot be seen here; ``audit.trace`` refuses those.
 """
 
 import ast
+import glob
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from mazeclaims.errors import InputError
-from mazeclaims.storage import digest, read_text
+from mazeclaims.storage import digest, read_text, text_hash
 
-PACKAGE = Path(__file__).parent
-ALWAYS = ""  # the name for a module's statements that define nothing, which any import runs
-EVERYTHING = "*"
-COMPILED_BY = {PACKAGE / "nn" / "kernels.py": PACKAGE / "nn" / "native"}
-_CPP_COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
-
-
-class Definition(NamedTuple):
-    file: Path
-    name: str
-
-
-def _module_file(module: str) -> Path | None:
-    """None for anything but a module of this package."""
-    package, *parts = module.split(".")
-    file = PACKAGE.joinpath(*parts).with_suffix(".py")
-    return file if package == PACKAGE.name and parts and file.exists() else None
-
-
-def definition(dotted: str) -> Definition:
-    """From a name such as ``mazeclaims.stats.rate``."""
-    module, _, name = dotted.rpartition(".")
-    file = _module_file(module)
-    if file is None:
-        raise ValueError(f"{dotted} is not in this package")
-    return Definition(file, name)
-
-
-def _is_docstring(node: object) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-
-
-def _meaning(node: object) -> object:
-    """``ast.dump``, less docstrings and the empty fields that differ between Pythons."""
-    if isinstance(node, list):
-        return [_meaning(child) for child in node if not _is_docstring(child)]
-    if isinstance(node, ast.Constant):
-        return ascii(node.value)
-    if isinstance(node, ast.JoinedStr):
-        return ["f", *(part for part in map(_meaning, node.values) if part != ascii(""))]
-    if isinstance(node, ast.AST):
-        fields = {name: _meaning(value) for name, value in ast.iter_fields(node)}
-        return [type(node).__name__, {name: v for name, v in fields.items() if v not in (None, [])}]
-    return node
-
-
-def _imports(node: ast.AST) -> Iterator[tuple[str, Definition]]:
-    """The names that a statement imports from this package. A module counts as all of itself."""
-    if isinstance(node, ast.ImportFrom):
-        for alias in node.names:
-            if file := _module_file(f"{node.module}.{alias.name}"):
-                yield alias.asname or alias.name, Definition(file, EVERYTHING)
-            elif file := _module_file(node.module or ""):
-                yield alias.asname or alias.name, Definition(file, alias.name)
-    elif isinstance(node, ast.Import):
-        for alias in node.names:
-            if file := _module_file(alias.name):
-                yield alias.asname or ALWAYS, Definition(file, EVERYTHING)
-
-
-def _bound(statement: ast.stmt) -> list[str]:
-    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-        return [statement.name]
-    if isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign):
-        targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
-        names = (node for target in targets for node in ast.walk(target))
-        return [node.id for node in names if isinstance(node, ast.Name)]
-    return [ALWAYS]
-
-
-def _split_imports(statement: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, ast.stmt]]:
-    """One statement for each name, so that importing another name beside it changes nothing."""
-    for alias in statement.names:
-        name = alias.asname or alias.name.partition(".")[0]
-        if isinstance(statement, ast.Import):
-            yield name, ast.Import([alias])
-        else:
-            single = ast.ImportFrom(statement.module, [alias], statement.level)
-            yield (ALWAYS if name == EVERYTHING else name), single
+PACKAGE = Path(__file__).resolve().parent
+DECLARATION = "READS"  # a module's list of the other files that it reads, as globs from its folder
+CPP_SUFFIXES = ".c", ".cpp", ".h"
+_DOCSTRING_NAME = re.compile(r"\b_{2}doc_{2}\b")
+_CPP_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*(?s:.*?)\*/')
 
 
 def parse(file: Path) -> ast.Module:
@@ -103,72 +32,185 @@ def parse(file: Path) -> ast.Module:
         raise InputError(f"{file}, line {error.lineno}: {error.msg}") from None
 
 
+def _is_docstring(node: object) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def _meaning(node: object, docstrings: bool) -> object:
+    """``ast.dump``, less the empty fields, of which each version of Python has new ones."""
+    if isinstance(node, list):
+        kept = (child for child in node if docstrings or not _is_docstring(child))
+        return [_meaning(child, docstrings) for child in kept]
+    if isinstance(node, ast.Constant):
+        return ascii(node.value)
+    if isinstance(node, ast.JoinedStr):
+        parts = (_meaning(part, docstrings) for part in node.values)
+        return ["f", *(part for part in parts if part != ascii(""))]
+    if isinstance(node, ast.AST):
+        fields = {name: _meaning(value, docstrings) for name, value in ast.iter_fields(node)}
+        return [type(node).__name__, {name: value for name, value in fields.items() if value}]
+    return node
+
+
+class _Import(NamedTuple):
+    level: int  # the leading dots
+    parts: tuple[str, ...]  # of `from a.b import c`: a, b, c
+    for_types: bool  # whether it stands under `if TYPE_CHECKING`
+
+
+def _imports(node: ast.AST, for_types: bool = False) -> Iterator[_Import]:
+    """Those inside functions too."""
+    if isinstance(node, ast.Import):
+        for alias in node.names:
+            yield _Import(0, tuple(alias.name.split(".")), for_types)
+    elif isinstance(node, ast.ImportFrom):
+        module = node.module.split(".") if node.module else []
+        for alias in node.names:
+            yield _Import(node.level, (*module, alias.name), for_types)
+    elif isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING"):
+        for child in [*node.body, *node.orelse]:
+            yield from _imports(child, for_types or child in node.body)
+    else:
+        for part in ast.iter_child_nodes(node):
+            yield from _imports(part, for_types)
+
+
+def _declared_globs(tree: ast.Module, file: Path) -> list[str]:
+    for statement in tree.body:
+        if isinstance(statement, ast.Assign) and ast.unparse(statement.targets[0]) == DECLARATION:
+            try:
+                globs = ast.literal_eval(statement.value)
+            except ValueError:
+                globs = None
+            if not isinstance(globs, list | tuple) or not all(isinstance(g, str) for g in globs):
+                raise InputError(f'{file}: write READS as a list of literals, such as ["*.csv"]')
+            return list(globs)
+    return []
+
+
+def _declared_files(tree: ast.Module, file: Path) -> dict[str, Path]:
+    """By their names from the module's folder. Hidden files are not matched."""
+    files = {}
+    for pattern in _declared_globs(tree, file):
+        names = glob.glob(pattern, root_dir=file.parent, recursive=True)  # noqa: PTH207
+        found = {Path(n).as_posix(): file.parent / n for n in names if (file.parent / n).is_file()}
+        if not found:
+            raise InputError(f"{file}: READS names {pattern}, which matches no file")
+        files |= found
+    return files
+
+
+def _file_hash(file: Path) -> str:
+    if file.suffix not in CPP_SUFFIXES:
+        return text_hash(file)
+    code = _CPP_STRING_OR_COMMENT.sub(lambda match: match[1] or " ", read_text(file))
+    return digest([line.split() for line in code.split("\n") if line.strip()])
+
+
+@dataclass(frozen=True)
+class _Module:
+    hash: str  # with that of its declared files
+    imports: list[_Import]
+    declared: list[Path]
+
+
+@dataclass(frozen=True)
+class Closure:
+    hash: str
+    files: frozenset[Path]  # the modules, and the files that they declare
+    libraries: frozenset[str]  # the other packages that they import
+
+
+def _along(folder: Path, parts: Sequence[str]) -> list[Path]:
+    """The files that importing these parts runs. What follows a module is a name inside it."""
+    files = []
+    for part in parts:
+        folder, module = folder / part, folder / f"{part}.py"
+        if (folder / "__init__.py").is_file():
+            files.append(folder / "__init__.py")
+        elif module.is_file():
+            return [*files, module]
+        elif not folder.is_dir():
+            break
+    return files
+
+
 class CodeHasher:
-    """Reads each file once, so make a new one to notice an edit."""
+    """Follows imports into this package and into the ``search`` folders.
 
-    def __init__(self) -> None:
-        self._modules: dict[Path, dict[str, list[ast.stmt]]] = {}
-        self._read: dict[Definition, tuple[str, set[Definition]]] = {}
+    It reads each file once, so make a new one to notice an edit.
+    """
 
-    def statements(self, file: Path) -> dict[str, list[ast.stmt]]:
-        """The file's top-level statements, by the name that each defines."""
-        if file not in self._modules:
-            found: dict[str, list[ast.stmt]] = defaultdict(list)
-            for statement in parse(file).body:
-                if isinstance(statement, ast.Import | ast.ImportFrom):
-                    for name, single in _split_imports(statement):
-                        found[name].append(single)
-                elif not _is_docstring(statement):
-                    for name in _bound(statement):
-                        found[name].append(statement)
-            self._modules[file] = found
-        return self._modules[file]
+    def __init__(
+        self, search: Sequence[Path] = (), parse: Callable[[Path], ast.Module] = parse
+    ) -> None:
+        self._search, self._parse = search, parse
+        self._module = cache(self._read)
+        self._find = cache(self._look_up)
 
-    def _mentions(self, file: Path, statement: ast.stmt) -> Iterator[Definition]:
-        known, nodes = self.statements(file), list(ast.walk(statement))
-        yield from (target for node in nodes for _, target in _imports(node))
-        # In ``stats.rate``, follow the one name and not the whole module.
-        narrowed = set()
-        for node in nodes:
-            if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
-                for source in known.get(node.value.id, ()):
-                    for alias, target in _imports(source):
-                        if alias == node.value.id and target.name == EVERYTHING:
-                            narrowed.add(node.value)
-                            yield Definition(target.file, node.attr)
-        for node in nodes:
-            if isinstance(node, ast.Name) and node.id in known and node not in narrowed:
-                yield Definition(file, node.id)
+    def _read(self, file: Path) -> _Module:
+        tree = self._parse(file)
+        declared = _declared_files(tree, file)
+        reads_docstrings = bool(_DOCSTRING_NAME.search(read_text(file)))
+        hashes = {name: _file_hash(path) for name, path in declared.items()}
+        return _Module(
+            hash=digest([_meaning(tree, reads_docstrings), hashes]),
+            imports=list(_imports(tree)),
+            declared=[path.resolve() for path in declared.values()],
+        )
 
-    def _read_one(self, wanted: Definition) -> tuple[str, set[Definition]]:
-        """The definition's own hash, and the definitions that it mentions."""
-        file, known = wanted.file, self.statements(wanted.file)
-        if wanted.name == EVERYTHING:
-            return "", {Definition(file, name) for name in known}
-        if wanted.name != ALWAYS and wanted.name not in known:
-            return "missing", set()
-        statements = known.get(wanted.name, [])
-        mentions = {found for each in statements for found in self._mentions(file, each)}
-        content = [_meaning(statements)]
-        if wanted.name == ALWAYS and file in COMPILED_BY:
-            sources = sorted(COMPILED_BY[file].iterdir())
-            content += [_CPP_COMMENT.sub("", read_text(source)).split() for source in sources]
-        return digest(content), {Definition(file, ALWAYS), *mentions}
+    def _look_up(self, parts: tuple[str, ...]) -> list[Path]:
+        folders = [PACKAGE.parent] if parts[0] == PACKAGE.name else self._search
+        return next(filter(None, (_along(folder, parts) for folder in folders)), [])
 
-    def reach(self, roots: Iterable[Definition]) -> set[Definition]:
-        reached, waiting = set(), list(roots)
+    def _imported(self, statement: _Import, importer: Path) -> list[Path]:
+        if not statement.level:
+            return self._find(statement.parts)
+        package = importer.parents[statement.level - 1]
+        own = [file for file in [package / "__init__.py"] if file.is_file()]
+        return own + _along(package, statement.parts)
+
+    def _name(self, file: Path) -> str:
+        """The same wherever the project lies."""
+        holders = [folder for folder in [PACKAGE, *self._search] if file.is_relative_to(folder)]
+        nearest = max(holders, key=lambda folder: len(folder.parts), default=file.parent)
+        return file.relative_to(nearest).as_posix()
+
+    def closure(self, *roots: Path | str) -> Closure:
+        """Of these files, and of the modules of these names."""
+        waiting: list[tuple[Path, bool]] = []  # each file, and whether it was asked for itself
+        seen, libraries = set(), set()
+
+        def add(chain: list[Path]) -> None:
+            waiting.extend((file, file == chain[-1]) for file in chain)
+
+        for root in roots:
+            chain = [root] if isinstance(root, Path) else self._find(tuple(root.split(".")))
+            if not chain:
+                raise InputError(f"the module {root} is not in the project")
+            add(chain)
         while waiting:
-            if (next_one := waiting.pop()) not in reached:
-                reached.add(next_one)
-                if next_one not in self._read:
-                    self._read[next_one] = self._read_one(next_one)
-                waiting += self._read[next_one][1]
-        return reached
+            if (visit := waiting.pop()) in seen:
+                continue
+            seen.add(visit)
+            file, asked_for = visit
+            # A package that imports its names on first use lists them for the type checker.
+            is_lazy = asked_for and file.name == "__init__.py"
+            for statement in self._module(file).imports:
+                if is_lazy or not statement.for_types:
+                    add(chain := self._imported(statement, file))
+                    if not chain and not statement.level:
+                        libraries.add(statement.parts[0])
 
-    def hash(self, roots: Iterable[Definition]) -> str:
-        return digest(sorted((d.file.name, d.name, self._read[d][0]) for d in self.reach(roots)))
+        modules = {file: self._module(file) for file, _ in seen}
+        declared = (path for module in modules.values() for path in module.declared)
+        return Closure(
+            hash=digest(sorted((self._name(file), each.hash) for file, each in modules.items())),
+            files=frozenset([*(file.resolve() for file in modules), *declared]),
+            libraries=frozenset(libraries - sys.stdlib_module_names),
+        )
 
 
 def package_hash(*modules: str) -> str:
     """Of these modules of ours, with all that they import."""
-    return CodeHasher().hash(definition(f"{module}.{EVERYTHING}") for module in modules)
+    return CodeHasher().closure(*modules).hash

@@ -13,7 +13,7 @@ import mazeclaims as mc
 from mazeclaims.audit import runner
 from mazeclaims.audit.inventory import read_claims
 from mazeclaims.catalogue import ROOT, find_checkpoint
-from mazeclaims.reporting.answers import QUESTIONS
+from mazeclaims.report.answers import QUESTIONS
 from mazeclaims.storage import sha256
 
 SOLVERS = """

@@ -9,7 +9,7 @@ import pytest
 import mazeclaims as mc
 from mazeclaims.audit.ledger import Ledger
 from mazeclaims.nn.checkpoint import load_checkpoint
-from mazeclaims.reporting.report import read_report
+from mazeclaims.report.report import read_report
 from mazeclaims.schema import to_table
 from mazeclaims.training.folder import read_run
 from mazeclaims.training.recipe import load_recipe

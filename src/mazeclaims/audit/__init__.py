@@ -1,5 +1,5 @@
-"""Measures the claims on a suite, judges them, and keeps the ledger.
+"""The machinery of a paper that tests itself. It knows nothing of mazes or of torch.
 
-inventory, results, verdicts, inputs, ledger and drift use the standard library alone, because the
-paper's pre-render script imports them with whatever Python it finds.
+Only what runs a test needs NumPy: claiming, finding, measure, pooling and summary. The rest uses
+the standard library alone, because the paper's render imports it with whatever Python it finds.
 """

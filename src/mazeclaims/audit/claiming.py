@@ -1,54 +1,37 @@
 """All that a file in claims/ imports from the audit."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
 
-from mazeclaims.audit.finding import Finding
-from mazeclaims.audit.measure import Test
+from mazeclaims.audit.finding import Finding, Precondition
+from mazeclaims.audit.inventory import About
 from mazeclaims.audit.results import Discrimination, Verdict
 
-__all__ = ["Discrimination", "Finding", "Verdict", "claim"]
+__all__ = ["Discrimination", "Finding", "Precondition", "Verdict", "claim"]
 
-Controls = Literal["solvers", "positions", "probes"] | None
-
-
-@dataclass(frozen=True)
-class ClaimTest:
-    name: str
-    function: Test
-    controls: Controls
-    expected: dict[str, str]  # by the default suite: both verdicts, and those of further readings
-
-    @property
-    def place(self) -> str:
-        return f"claims/{Path(self.function.__code__.co_filename).name}::{self.function.__name__}"
+Test = TypeVar("Test")
 
 
 def claim(
-    name: str,
+    id: str,
     verdict: Verdict,
-    discrimination: Discrimination,
+    discrimination: Discrimination = Discrimination.NOT_APPLICABLE,
     *,
-    controls: Controls = "solvers",
+    models: Sequence[str] = (),
+    source: Mapping[str, float | Mapping[str, float]] | None = None,
+    tolerance: Mapping[str, float] | None = None,
+    quoted: Mapping[str, float] | None = None,
+    n: int | None = None,
+    primary: bool = False,
+    ours: bool = False,
+    about: About = "one model",
+    seeds: int | None = None,
+    controls: str | None = "solvers",
     also: Mapping[str, Verdict] | None = None,
-) -> Callable[[Test], Callable[[Any], None]]:
-    """Turns a function of the models into the test of a claim in claims/source.toml.
+) -> Callable[[Test], Test]:
+    """Marks a function as the test of the claim that its docstring states.
 
-    The verdicts are literals so that recording cannot turn a reversed finding green. ``also``
-    holds those of secondary readings.
+    docs/claims.md describes the arguments. They are read from the file's text, so that the paper
+    can know them without running it, and must therefore be literals.
     """
-    expected = {"verdict": verdict, "discrimination": discrimination, **(also or {})}
-
-    def decorate(function: Test) -> Callable[[Any], None]:
-        test = ClaimTest(name, function, controls, dict(expected))
-
-        def run(check_claim: Callable[[ClaimTest], None]) -> None:  # the plugin's fixture
-            check_claim(test)
-
-        run.__doc__ = function.__doc__
-        vars(run)["claim"] = test
-        return run
-
-    return decorate
+    return lambda test: test

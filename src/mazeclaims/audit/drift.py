@@ -1,15 +1,26 @@
 """Compares a fresh measurement with the record."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import fields, is_dataclass, replace
 from statistics import NormalDist
+from typing import Any, NamedTuple
 
-from mazeclaims.audit.results import Record, Result
+from mazeclaims.audit.results import Evidence, Record, Result, Value
 
 FALSE_ALARMS = 0.01  # the chance that a whole run on fresh stimuli fails for no reason
 ABSENT = "absent"
+STRAY_ERRORS = 1.0  # how far a rerun's p-value may stray, in standard errors
+SMALLEST_P = 0.001  # below which p-values count as equal
+NOT_IN_A_NAME = {"readings", "values", "controls", "evidence"}  # of a cell
 
-Cell = Record | str | None  # a number or a verdict
+
+class PValue(NamedTuple):
+    p: float
+
+    @property
+    def errors(self) -> float:
+        return NormalDist().inv_cdf(min(max(self.p, SMALLEST_P), 1 - SMALLEST_P))
 
 
 def _seed_records(result: Result) -> dict[str, Record | None]:
@@ -21,34 +32,56 @@ def _seed_records(result: Result) -> dict[str, Record | None]:
     }
 
 
-def _cells(result: Result, *, whole: bool) -> dict[str, Cell]:
-    """Each number and verdict, by a name that says where it stands."""
-    cells: dict[str, Cell] = {**_seed_records(result)}
-    for name, reading in result.readings.items():
-        for number, seed in enumerate(reading.seeds):
-            cells[f"{name}, seed {number}: verdict"] = seed.verdict
-        for control, run in reading.controls.items():
-            cells[f"{name}, {control}: verdict"] = run.outcome
-            cells |= {f"{name}, {control}: {key}": record for key, record in run.values.items()}
-        if whole:
-            cells[f"{name}: verdict"] = reading.verdict
-            cells[f"{name}: discrimination"] = reading.discrimination
-            cells[f"{name}: isolates"] = ", ".join(reading.isolates)
-            cells |= {f"{name}, mean: {key}": value.mean for key, value in reading.values.items()}
+def _flatten(node: Any, place: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], object]]:
+    """Every field, so that one which is added to a result is compared too."""
+    if isinstance(node, dict):
+        yield (*place, "order"), ", ".join(node)
+        for key, child in node.items():
+            yield from _flatten(child, (*place, key))
+    elif isinstance(node, tuple) and any(map(is_dataclass, node)):
+        for number, child in enumerate(node):
+            yield from _flatten(child, (*place[:-1], f"seed {number}"))
+    elif is_dataclass(node):
+        for field in fields(node):
+            child = getattr(node, field.name)
+            if isinstance(node, Evidence) and isinstance(child, float):
+                child = PValue(child)
+            elif isinstance(node, Value) and field.name == "seed_interval":
+                continue  # the seeds' values give it, and rounding decides whether they differ
+            yield from _flatten(child, (*place, field.name))
+    else:
+        yield place, node
+
+
+def _cells(result: Result, *, whole: bool) -> dict[tuple[str, ...], object]:
+    """Each number and word, by where it stands. A partial run has only seeds and units."""
     if whole:
-        cells["primary reading"] = next(iter(result.readings))
-        cells["first value"] = result.primary.first_key
-        cells["test"] = result.test
+        return dict(_flatten(replace(result, test="", drawn="", inputs=None), ()))
+    cells: dict[tuple[str, ...], object] = {}
+    for name, reading in result.readings.items():
+        cells |= {(name, key, "unit"): value.unit for key, value in reading.values.items()}
+        for number, seed in enumerate(reading.seeds):
+            cells |= {(name, f"seed {number}", key): each for key, each in seed.values.items()}
+            cells[name, f"seed {number}", "verdict"] = seed.verdict
     return cells
 
 
-def _show(cell: Cell) -> str:
+def _name(place: tuple[str, ...]) -> str:
+    *where, what = [part for part in place if part not in NOT_IN_A_NAME] or place
+    return f"{', '.join(where)}: {what}" if where else what
+
+
+def _show(cell: object) -> str:
+    if isinstance(cell, PValue):
+        return f"p={cell.p:g}"
     if isinstance(cell, Record):
         return f"{cell.value:g} [{cell.low:g}, {cell.high:g}] n={cell.n}"
-    return "undefined" if cell is None else str(cell)
+    return "undefined" if cell is None else str(cell) or "empty"
 
 
-def _agree(old: Cell, new: Cell) -> bool:
+def _agree(old: object, new: object) -> bool:
+    if isinstance(old, PValue) and isinstance(new, PValue):
+        return abs(old.errors - new.errors) <= STRAY_ERRORS
     if not (isinstance(old, Record) and isinstance(new, Record)):
         return old == new
     # Where the mazes hardly differ, rounding decides between a bootstrap of no width and the bound
@@ -67,7 +100,11 @@ def drift(old: Result, new: Result, *, whole: bool) -> list[str]:
     before, after = _cells(old, whole=whole), _cells(new, whole=whole)
     places = after | before if whole else after
     pairs = ((place, before.get(place, ABSENT), after.get(place, ABSENT)) for place in places)
-    return [f"{place} was {_show(a)}, is {_show(b)}" for place, a, b in pairs if not _agree(a, b)]
+    return [
+        f"{_name(place)} was {_show(recorded)}, is {_show(fresh)}"
+        for place, recorded, fresh in pairs
+        if not _agree(recorded, fresh)
+    ]
 
 
 def sampling_limit(results: Iterable[Result]) -> float:

@@ -1,12 +1,19 @@
 """What a claim's test finds on one seed or control."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from mazeclaims.experiments.gates import Precondition
 from mazeclaims.stats import Estimate, Inequality
 
 Condition = Inequality | bool  # a bool is a fact that needs no statistics
+
+
+@dataclass(frozen=True)
+class Precondition:
+    """A model that misses it gets "inconclusive", whatever it scores."""
+
+    need: str
+    check: Callable[[], Condition]  # never run for a control, which is not gated
 
 
 def p_holds(condition: Condition) -> float:

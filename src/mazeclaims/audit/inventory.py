@@ -1,16 +1,35 @@
-"""The claims under test, with the source's figures: claims/source.toml and protocols.toml."""
+"""The claims, read from the text of their tests. Nothing here runs a claims file."""
 
-from collections.abc import Iterable, Mapping
+import ast
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
+from mazeclaims.audit.results import Discrimination, Verdict
+from mazeclaims.codehash import parse
 from mazeclaims.errors import InputError
-from mazeclaims.schema import convert, from_table, require_range
-from mazeclaims.storage import read_toml
+from mazeclaims.schema import from_table, require_range, suggestion
+from mazeclaims.storage import visible
 
-# How near the source's figure ours must be, by unit. A claim may set a tighter one in points.
-TOLERANCES = {"nats": 0.1, "bits": 0.1, "correlation": 0.1, "auc": 0.05, "count": 0, "number": 0}
+# The smallest difference that matters, in each unit for which a claim states no tolerance.
+USUAL_TOLERANCE = {
+    "points": 5,
+    "nats": 0.1,
+    "bits": 0.1,
+    "correlation": 0.1,
+    "auc": 0.05,
+    "count": 0,
+    "number": 0,
+}
+FILES = "**/test_*.py"
+POSITIONAL = "id", "verdict", "discrimination"
+LABELLED = "caveat", "deviation"  # the paragraphs of a test's docstring that are kept
+_ID = re.compile(r"\w[\w.-]*")  # shortcodes and -k give meanings to other characters
+_ENUMS: dict[str, Any] = {"Verdict": Verdict, "Discrimination": Discrimination}
+
+About = Literal["one model", "a comparison", "our set-up"]
 
 
 @dataclass(frozen=True)
@@ -28,75 +47,198 @@ class Bounds:
 Figure = Bounds | int | float  # a number that the source prints
 
 
+def difference_unit(unit: str) -> str:
+    return "points" if unit == "percent" else unit
+
+
 @dataclass(frozen=True)
 class Claim:
+    """The arguments of ``claiming.claim``, and then what stands around them."""
+
     id: str
-    experiment: str
-    statement: str
-    models: tuple[str, ...]  # the roles that its test may use
-    figures: dict[str, Figure] = field(default_factory=dict)  # each names one of our values
-    quoted: dict[str, int | float] = field(default_factory=dict)  # printed, but not tested
-    n: int | None = None  # the source's sample size
-    points: int | float = 5
+    verdict: Verdict  # expected of the default suite, as are discrimination and also
+    discrimination: Discrimination = Discrimination.NOT_APPLICABLE
+    also: dict[str, Verdict] = field(default_factory=dict)
+    models: tuple[str, ...] = ()
+    source: dict[str, Figure] = field(default_factory=dict)
+    tolerance: dict[str, int | float] = field(default_factory=dict)
+    quoted: dict[str, int | float] = field(default_factory=dict)
+    n: int | None = None
     primary: bool = False
-    ours: bool = False  # not a claim of the source
-    about: Literal["one model", "a comparison", "our set-up"] = "one model"
-    seeds: int | None = None  # a cap, where more would add nothing or cost too much
-    deviation: str = ""
+    ours: bool = False
+    about: About = "one model"
+    seeds: int | None = None
+    controls: str | None = "solvers"
+
+    statement: str = ""
     caveat: str = ""
+    deviation: str = ""
+    protocol: str = ""  # its file's docstring
+    file: str = ""  # from the claims folder
+    function: str = ""
 
     def __post_init__(self) -> None:
-        require_range(self, "points", 0, 100)
+        if not _ID.fullmatch(self.id):
+            raise InputError(f"an id has letters, digits, '.' and '-', unlike {self.id!r}")
         if self.seeds is not None:
             require_range(self, "seeds", 1)
-        if not self.models:
-            raise InputError("models is empty")
+        for unit, tolerance in self.tolerance.items():
+            if unit not in USUAL_TOLERANCE:
+                hint = suggestion(difference_unit(unit), USUAL_TOLERANCE, "units")
+                raise InputError(f"tolerance has the unknown unit {unit!r}; {hint}")
+            if tolerance < 0:
+                raise InputError(f"tolerance.{unit} must be at least 0, not {tolerance}")
+
+    @property
+    def topic(self) -> str:
+        return Path(self.file).stem.removeprefix("test_")
+
+    @property
+    def test(self) -> str:
+        return f"claims/{self.file}::{self.function}"
+
+    @property
+    def expected(self) -> dict[str, str]:
+        return {"verdict": self.verdict, "discrimination": self.discrimination, **self.also}
 
     @property
     def is_design(self) -> bool:
         """Whether it states a fact of the set-up, and nothing about a model's behaviour."""
         return self.about == "our set-up"
 
-    def tolerance(self, unit: str) -> float:
-        return TOLERANCES.get(unit, self.points)
+    def tolerance_in(self, unit: str) -> float:
+        unit = difference_unit(unit)
+        return self.tolerance.get(unit, USUAL_TOLERANCE[unit])
 
     def figure(self, key: str) -> Figure | None:
         """What the source printed for one of our values, tested or not."""
-        return self.figures.get(key, self.quoted.get(key))
+        return self.source.get(key, self.quoted.get(key))
 
 
-@dataclass(frozen=True)
-class Protocol:
-    title: str
-    protocol: str
+def _marks(function: ast.FunctionDef) -> list[ast.Call]:
+    calls = (each for each in function.decorator_list if isinstance(each, ast.Call))
+    return [call for call in calls if ast.unparse(call.func) == "claim"]
+
+
+def _functions(tree: ast.Module) -> list[ast.FunctionDef]:
+    return [statement for statement in tree.body if isinstance(statement, ast.FunctionDef)]
+
+
+def _literal(node: ast.expr | None) -> Any:
+    """``ast.literal_eval``, which also knows the verdicts by name."""
+    match node:
+        case ast.Attribute(ast.Name(kind), name) if kind in _ENUMS:
+            if name not in (members := _ENUMS[kind].__members__):
+                raise InputError(f"there is no {kind}.{name}; {suggestion(name, members, 'names')}")
+            return members[name]
+        case ast.Dict(keys, values):
+            return {_literal(key): _literal(value) for key, value in zip(keys, values, strict=True)}
+    try:
+        return ast.literal_eval(node or "")
+    except (ValueError, SyntaxError):
+        typed = ast.unparse(node) if node else "**"
+        raise InputError(f"write the arguments of @claim as literals, unlike {typed}") from None
+
+
+def _paragraphs(node: ast.Module | ast.FunctionDef) -> list[str]:
+    paragraphs = re.split(r"\n\s*\n", ast.get_docstring(node) or "")
+    return [" ".join(paragraph.split()) for paragraph in paragraphs]
+
+
+def _claim(function: ast.FunctionDef, surroundings: dict[str, str]) -> Claim:
+    marks = _marks(function)
+    if len(marks) != 1:
+        raise InputError("a test in this folder needs one @claim(...)")
+    (mark,) = marks
+    if len(mark.args) > len(POSITIONAL):
+        raise InputError(f"name each argument of @claim after {', '.join(POSITIONAL)}")
+    arguments = dict(zip(POSITIONAL, map(_literal, mark.args), strict=False))
+    for keyword in mark.keywords:
+        arguments[_literal(None) if keyword.arg is None else keyword.arg] = _literal(keyword.value)
+
+    statement, *remarks = _paragraphs(function)
+    if not statement:
+        raise InputError("state the claim in its test's docstring")
+    written = {"statement": statement, "function": function.name, **surroundings}
+    for label in LABELLED:
+        start = f"{label.title()}: "
+        written[label] = " ".join(r.removeprefix(start) for r in remarks if r.startswith(start))
+    for name in written.keys() & arguments.keys():
+        raise InputError(f"@claim takes no {name}; that belongs in a docstring")
+
+    claim = from_table(Claim, arguments | written)
+    if len(function.args.args) != bool(claim.models):
+        raise InputError("a test has one parameter if @claim lists its models=[...], and else none")
+    return claim
+
+
+def _claims_in(file: Path, folder: Path) -> Iterator[Claim]:
+    tree = parse(file)
+    protocol = "\n\n".join(_paragraphs(tree))
+    surroundings = {"protocol": protocol, "file": file.relative_to(folder).as_posix()}
+    names = [function.name for function in _functions(tree)]
+    for function in _functions(tree):
+        if function.name.startswith("test") or _marks(function):
+            try:
+                if names.count(function.name) > 1:
+                    raise InputError(f"there are two functions named {function.name}")
+                yield _claim(function, surroundings)
+            except InputError as error:
+                raise InputError(f"{file}, line {function.lineno}: {error}") from None
 
 
 def read_claims(folder: Path) -> dict[str, Claim]:
-    path, claims = folder / "source.toml", {}
-    for name, table in read_toml(path).items():
-        try:
-            named = {**table, "id": name} if isinstance(table, dict) else table
-            claims[name] = from_table(Claim, named, f"{name}.")
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
+    """In the order of their files."""
+    claims: dict[str, Claim] = {}
+    for file in visible(folder, FILES):
+        for claim in _claims_in(file, folder):
+            if claim.id in claims:
+                raise InputError(f"{claims[claim.id].test} and {claim.test} have the same id")
+            claims[claim.id] = claim
     return claims
 
 
-def read_protocols(folder: Path) -> dict[str, Protocol]:
-    """By experiment."""
-    path = folder / "protocols.toml"
-    tables = read_toml(path)
-    return {name: convert(Protocol, table, f"{path}: {name}") for name, table in tables.items()}
+def without_terms(tree: ast.Module) -> ast.Module:
+    """A claims file's code, less the arguments of @claim, which bear on one claim each."""
+    for function in _functions(tree):
+        for mark in _marks(function):
+            mark.args, mark.keywords = [], []
+    return tree
 
 
 def roles(claims: Iterable[Claim]) -> list[str]:
     return list(dict.fromkeys(role for claim in claims for role in claim.models))
 
 
+def _matches(claim: Claim, node: ast.expr, words: list[str]) -> bool:
+    """``node`` has the number of each word in its place."""
+    match node:
+        case ast.BoolOp(operator, parts):
+            combine = all if isinstance(operator, ast.And) else any
+            return combine([_matches(claim, part, words) for part in parts])
+        case ast.UnaryOp(ast.Not(), part):
+            return not _matches(claim, part, words)
+        case ast.Constant(int(number)):
+            word = words[number].lower()
+            return word in (claim.test if word.startswith("test_") else claim.id).lower()
+    raise SyntaxError
+
+
 def select(claims: Mapping[str, Claim], text: str = "", *, headline: bool = False) -> list[Claim]:
-    """The claims whose id contains ``text``; with ``headline``, the primary ones among them."""
-    chosen = [c for c in claims.values() if text in c.id and (c.primary or not headline)]
+    """The claims whose id contains ``text``, in which `and`, `or` and `not` work as for pytest.
+
+    With ``headline``, the primary ones among them.
+    """
+    words = re.findall(r"[()]|[^\s()]+", text) or [""]
+    grammar = {"and", "or", "not", "(", ")"}
+    numbered = " ".join(word if word in grammar else str(n) for n, word in enumerate(words))
+    try:
+        expression = ast.parse(numbered, mode="eval").body
+        chosen = [claim for claim in claims.values() if _matches(claim, expression, words)]
+    except (SyntaxError, RecursionError):
+        raise InputError(f"-k takes parts of ids joined by and, or and not, not {text!r}") from None
+    chosen = [claim for claim in chosen if claim.primary or not headline]
     if not chosen:
         kind = "primary claim" if headline else "claim"
-        raise InputError(f"no {kind}'s id contains {text!r}")
+        raise InputError(f"no {kind}'s id contains {text!r}" if text else f"there is no {kind}")
     return chosen

@@ -2,31 +2,22 @@
 
 import hashlib
 import json
-import shlex
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mazeclaims.audit.inputs import Fingerprints
-from mazeclaims.audit.inventory import Claim, read_claims, roles
 from mazeclaims.audit.results import LeftOut, Result
 from mazeclaims.errors import InputError
 from mazeclaims.schema import convert, to_table
 from mazeclaims.storage import digest, read_document, write_atomically
-from mazeclaims.suites import DEFAULT, Suite, read_suite, shipped_suites
 
 FORMAT = 2
-AUDIT = "python3 noxfile.py -s claims"
-RECORD = f"{AUDIT} -- --record"
 ONE_LINE_DEPTH = 6  # that of a value, a seed or a control
 
 
-def audit_command(suite: str, options: str) -> str:
-    """What to type to audit a suite, given by its name or its file."""
-    chosen = "" if suite == DEFAULT else f"--suite {shlex.quote(suite)} "
-    return f"{AUDIT} -- {chosen}{options}"
+class EditedLedger(InputError):
+    """A ledger whose seal is broken. No other file that is refused may be written over."""
 
 
 def _layout(node: Any, depth: int = 0) -> str:
@@ -61,26 +52,29 @@ class Ledger:
         return {**self.results, **self.left_out}
 
     @classmethod
-    def read(cls, path: Path, suite: str = DEFAULT) -> "Ledger":
+    def read(cls, path: Path, record_command: str = "--record") -> "Ledger":
         """Refuses a file that anything but an audit has changed.
 
         Format 1 had one set of hashes for all claims. Its results are read without fingerprints,
-        so they count as stale until an audit has confirmed them.
+        so they count as stale.
         """
-        record = audit_command(suite, "--record")
         if not path.exists():
-            raise InputError(f"{path} is missing; run `{record}`")
+            raise InputError(f"{path} is missing; run `{record_command}`")
         try:
             document = read_document(path, FORMAT)
-            if document.get("seal") != _seal(document):
-                raise InputError(f"{path} was edited by hand")
-            return cls(
-                convert(dict[str, Result], document.get("claims"), f"{path}: claims"),
-                convert(dict[str, LeftOut], document.get("left_out", {}), f"{path}: left_out"),
-                convert(dict[str, str], document.get("libraries", {}), f"{path}: libraries"),
-            )
+            if not {"seal", "claims"} <= document.keys():
+                raise InputError(f"{path} is no ledger")
         except InputError as error:
-            raise InputError(f"{error}; restore it, or record every claim: `{record}`") from None
+            advice = f"restore it, or move it away and run `{record_command}`"
+            raise InputError(f"{error}; {advice}") from None
+        if document["seal"] != _seal(document):
+            advice = f"restore it, or record every claim: `{record_command}`"
+            raise EditedLedger(f"{path} was edited by hand; {advice}")
+        return cls(
+            convert(dict[str, Result], document["claims"], f"{path}: claims"),
+            convert(dict[str, LeftOut], document.get("left_out", {}), f"{path}: left_out"),
+            convert(dict[str, str], document.get("libraries", {}), f"{path}: libraries"),
+        )
 
     def write(self, path: Path) -> None:
         document = {
@@ -90,41 +84,3 @@ class Ledger:
             "left_out": to_table(self.left_out),
         }
         write_atomically(path, (_layout({"seal": _seal(document), **document}) + "\n").encode())
-
-    def stale(self, claims: Mapping[str, Claim], fingerprints: Fingerprints) -> dict[str, str]:
-        """The claims whose result did not come from today's inputs, each with the reason."""
-        known = self.outcomes
-        reasons = {name: fingerprints.why_stale(c, known.get(name)) for name, c in claims.items()}
-        return {name: reason for name, reason in reasons.items() if reason}
-
-    def refuse_leftovers(self, claims: Mapping[str, Claim], suite: str) -> None:
-        if extra := sorted(self.results.keys() - claims.keys()):
-            remedy = audit_command(suite, "--record --stale")
-            raise InputError(f"no claim is left for {', '.join(extra)}; run `{remedy}`")
-
-    def verify(self, claims: Mapping[str, Claim], fingerprints: Fingerprints) -> None:
-        suite = fingerprints.suite.name
-        self.refuse_leftovers(claims, suite)
-        by_reason = defaultdict(list)
-        for name, reason in self.stale(claims, fingerprints).items():
-            by_reason[reason].append(name)
-        if by_reason:
-            listed = "; ".join(f"{', '.join(names)} ({why})" for why, names in by_reason.items())
-            raise InputError(f"stale claims: {listed}; run `{audit_command(suite, '--stale')}`")
-
-
-def _with_ledger(name: str, claims_folder: Path) -> tuple[Suite, Ledger]:
-    suite = read_suite(name, claims_folder, roles(read_claims(claims_folder).values()))
-    if suite.ledger is None:
-        raise InputError(f"the suite {name} names no ledger")
-    return suite, Ledger.read(suite.ledger, name)
-
-
-def default_ledger(claims_folder: Path) -> Ledger:
-    """That of the suite which the paper is about."""
-    return _with_ledger(DEFAULT, claims_folder)[1]
-
-
-def shipped_ledgers(claims_folder: Path) -> list[tuple[Suite, Ledger]]:
-    """Each shipped suite with its ledger, the default first."""
-    return [_with_ledger(name, claims_folder) for name in shipped_suites(claims_folder)]

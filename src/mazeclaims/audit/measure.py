@@ -1,45 +1,39 @@
 """Runs a claim's test on every seed and control."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from mazeclaims.audit.finding import Finding
-from mazeclaims.audit.inventory import Claim
+from mazeclaims.audit.inventory import Claim, difference_unit
 from mazeclaims.audit.results import Result, Verdict
-from mazeclaims.audit.roles import Roles, StandIn
+from mazeclaims.audit.suite import Scope, Suite
 from mazeclaims.audit.summary import Control, summarise
 from mazeclaims.errors import InputError, NotApplicable
-from mazeclaims.experiments import stimuli
-from mazeclaims.mazes.samples import Mazes
-from mazeclaims.mazes.tokens import encode
-from mazeclaims.storage import digest
-from mazeclaims.suites import Suite
 
-# Given the models, returns one finding, or yields named readings with the primary one first.
-Test = Callable[[Roles], Finding | Iterator[tuple[str, Finding]]]
-NOT_FOR_ONE_MODEL = {"a comparison": "compares several models", "our set-up": "is about our set-up"}
-HASHED_JUNCTIONS = 100
+# One finding, or named readings with the primary one first.
+Found = Finding | Iterator[tuple[str, Finding]]
 
 
 @dataclass(frozen=True)
-class Scope:
-    """How much of a claim is measured."""
+class Cast:
+    """The ``models`` with which a test is called: once for each seed, and once for each control."""
 
-    first_only: bool = False  # the first seed and the primary reading
-    controls: bool = True
-
-    @property
-    def whole(self) -> bool:
-        return self.controls and not self.first_only
+    seeds: Sequence[Any]
+    controls: Mapping[Control, Any] = field(default_factory=dict)
+    drawn: Callable[[], str] = str  # gives a hash of the first stimuli
+    left_out: dict[str, str] = field(default_factory=dict)  # readings that the first seed lacks
 
 
-def _readings(test: Test, models: Roles, scope: Scope) -> dict[str, Finding]:
+def _readings(run: Callable[[], Found], scope: Scope, left_out: dict[str, str]) -> dict[str, Finding]:
     """As many as the models can give. Without the primary one, there are none."""
-    found, readings = test(models), {}
+    found, readings = run(), {}
     if isinstance(found, Finding):
         return {"main": found}
+    if not isinstance(found, Iterator):
+        raise TypeError(f"a test returns a Finding, or yields named ones, and not {found!r}")
     try:
         for name, finding in found:
             readings[name] = finding
@@ -48,16 +42,15 @@ def _readings(test: Test, models: Roles, scope: Scope) -> dict[str, Finding]:
     except NotApplicable as reason:
         if not readings:
             raise
-        models.left_out[f"those after {[*readings][-1]}"] = str(reason)
+        left_out[f"those after {[*readings][-1]}"] = str(reason)
     return readings
 
 
-def _further_seeds(claim: Claim, test: Test, first: Roles) -> Iterator[dict[str, Finding]]:
-    """Up to the last seed that every role of the primary reading has."""
-    most = max(len(first.suite.roles.get(role, ())) for role in claim.models)
-    for seed in range(1, min(most, claim.seeds or most)):
+def _further_seeds(runs: Sequence[Callable[[], Found]]) -> Iterator[dict[str, Finding]]:
+    """Up to the last seed that every model of the primary reading has."""
+    for run in runs:
         try:
-            yield _readings(test, replace(first, seed=seed, left_out={}), Scope())
+            yield _readings(run, Scope(), {})
         except NotApplicable:
             return
 
@@ -65,39 +58,32 @@ def _further_seeds(claim: Claim, test: Test, first: Roles) -> Iterator[dict[str,
 def _check_primary(claim: Claim, finding: Finding) -> None:
     if not finding.direction:
         raise InputError(f"{claim.id} tests nothing: its primary reading has no direction")
-    if missing := sorted(claim.figures.keys() - finding.values.keys()):
-        raise InputError(f"{claim.id} has no value for the source's {', '.join(missing)}")
-
-
-@cache
-def _drawn(mazes: Mazes) -> str:
-    return digest([encode(item.prompt) for item in stimuli.first(mazes, HASHED_JUNCTIONS)])[:16]
+    for key in claim.source:
+        if key not in finding.values:
+            raise InputError(f"{claim.id} has no value for the source's {key}")
+        if (unit := difference_unit(finding.values[key].unit)) not in claim.tolerance:
+            raise InputError(f'{claim.id} needs tolerance={{"{unit}": ...}} for the source\'s {key}')
 
 
 def measure(
-    claim: Claim,
-    test: Test,
-    controls: Mapping[Control, StandIn],
-    suite: Suite,
-    scope: Scope,
-    cache_folder: Path | None,
+    claim: Claim, test: Callable[..., Found], suite: Suite, scope: Scope, cache: Path | None
 ) -> Result:
     """The claim's result, less its verdicts. Raises ``NotApplicable`` if the suite has none."""
-    if suite.alone and claim.about in NOT_FOR_ONE_MODEL:
-        raise NotApplicable(NOT_FOR_ONE_MODEL[claim.about])
-    models = Roles(suite, claim.models, cache_folder)
-    first = _readings(test, models, scope)
+    cast = suite.cast(claim, cache) if claim.models else Cast([])
+    run, *further = [partial(test, models) for models in cast.seeds[: claim.seeds]] or [test]
+    first = _readings(run, scope, cast.left_out)
     _check_primary(claim, next(iter(first.values())))
-    seeds = [first] if scope.first_only else [first, *_further_seeds(claim, test, models)]
-    known = {
-        control: _readings(test, replace(models, stand_in=stand_in, left_out={}), scope)
-        for control, stand_in in controls.items()
+    seeds = [first] if scope.first_only else [first, *_further_seeds(further)]
+    controls = {
+        control: _readings(partial(test, models), scope, {})
+        for control, models in cast.controls.items()
+        if scope.controls
     }
     readings = {
         name: summarise(
             claim,
             [seed[name] for seed in seeds if name in seed],
-            {control: found[name] for control, found in known.items() if name in found},
+            {control: found[name] for control, found in controls.items() if name in found},
         )
         for name in first
     }
@@ -105,6 +91,6 @@ def measure(
         readings,
         verdict=Verdict.UNTESTED,
         discrimination=next(iter(readings.values())).discrimination,
-        drawn=_drawn(models[claim.models[0]].mazes),
-        left_out=models.left_out,
+        drawn=cast.drawn(),
+        left_out=cast.left_out,
     )

@@ -1,153 +1,144 @@
-"""The one way from a suite to its results. pytest, the command and ``audit_model`` all take it."""
+"""From claims to their results: out of the cache, or from workers whose inputs are checked."""
 
 import json
-import runpy
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 
-from mazeclaims import memory
-from mazeclaims.audit.claiming import ClaimTest
-from mazeclaims.audit.controls import POSITIONS, PROBES, SOLVERS
-from mazeclaims.audit.inputs import Fingerprints, installed_libraries
-from mazeclaims.audit.inventory import read_claims
-from mazeclaims.audit.ledger import default_ledger
-from mazeclaims.audit.measure import Scope, measure
-from mazeclaims.audit.results import LeftOut, Reading, Result
-from mazeclaims.audit.roles import StandIn, own_mazes
-from mazeclaims.audit.summary import Control
-from mazeclaims.catalogue import require_installed
-from mazeclaims.errors import InputError, NotApplicable
-from mazeclaims.models import opening
-from mazeclaims.models.fit import check_fit
-from mazeclaims.models.resolving import loaded
+from mazeclaims.audit import libraries
+from mazeclaims.audit.fingerprints import Fingerprints
+from mazeclaims.audit.inventory import Claim
+from mazeclaims.audit.pool import Answer, Pool
+from mazeclaims.audit.project import SETTINGS, Project
+from mazeclaims.audit.results import LeftOut, Result
+from mazeclaims.audit.suite import Scope, Suite
+from mazeclaims.audit.trace import unfollowed
+from mazeclaims.audit.worker import Fault, Job, Worker
+from mazeclaims.caching import cache_folder
+from mazeclaims.errors import InputError
 from mazeclaims.schema import from_table, to_table
 from mazeclaims.storage import digest, write_atomically
-from mazeclaims.suites import Suite, leaves_out, refuse_unknown_claims
+
+Outcome = Result | LeftOut | Fault
 
 
-def read_tests(claims_folder: Path) -> dict[str, ClaimTest]:
-    """By claim. Nothing is imported, which would write bytecode into an installed package."""
-    modules = (runpy.run_path(str(file)) for file in sorted(claims_folder.glob("test_*.py")))
-    found = (getattr(value, "claim", None) for module in modules for value in module.values())
-    return {test.name: test for test in found if isinstance(test, ClaimTest)}
-
-
-def _load(path: Path) -> Result | None:
+def _load(path: Path) -> Result | LeftOut | None:
     """None if the file is absent or damaged."""
     with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
         stored = json.loads(path.read_bytes())
-        if stored["checksum"] == digest([path.name, stored["result"]]):
-            return from_table(Result, stored["result"])
+        if stored["checksum"] == digest([path.name, table := stored["result"]]):
+            return from_table(LeftOut, table) if "reason" in table else from_table(Result, table)
     return None
 
 
-def _save(path: Path, result: Result) -> None:
-    table = to_table(result)
+def _save(path: Path, outcome: Result | LeftOut) -> None:
+    table = to_table(outcome)
     stored = {"checksum": digest([path.name, table]), "result": table}
     with suppress(InputError):  # a cache that cannot be written only makes the next run slower
         write_atomically(path, json.dumps(stored).encode())
 
 
-def _with_settled_controls(reading: Reading, settled: Reading | None) -> Reading:
-    """Whether a claim discriminates is a fact about its test, which the default suite settles."""
-    if settled:
-        facts = {key: getattr(settled, key) for key in ("discrimination", "isolates", "vacuous")}
-        return replace(reading, **facts)
-    return reading
+def _by_file(claims: Iterable[Claim]) -> list[list[Claim]]:
+    """The files that look slowest come first, so that the workers end together."""
+    files = defaultdict(list)
+    for claim in claims:
+        files[claim.file].append(claim)
+
+    def cost(batch: list[Claim]) -> int:
+        return sum(len(claim.models) + 3 * bool(claim.controls) for claim in batch)
+
+    return sorted(files.values(), key=cost, reverse=True)
 
 
 class Runner:
-    """``cache`` is a folder for results and answers, which lets an interrupted audit resume."""
+    """``cache`` is a folder, which lets an interrupted audit resume.
+
+    With a ledger, each claims file gets a process of its own. What one file does to a module then
+    cannot reach another's claims, and all that the process loads can be held to one fingerprint.
+    With no ``workers``, the tests run in this process, and their results are not kept.
+    """
 
     def __init__(
-        self,
-        claims_folder: Path,
-        suite: Suite,
-        scope: Scope,
-        cache: Path | None = None,
-        device: str | None = None,
+        self, project: Project, suite: Suite, scope: Scope, cache: Path | None, workers: int
     ) -> None:
-        self.device = device or "cpu"
-        roles = {
-            role: tuple(player if player.checkpoint else loaded(player) for player in players)
-            for role, players in suite.roles.items()
-        }
-        suite = replace(suite, roles=roles)
-        self.claims_folder, self.suite, self.scope, self.cache = claims_folder, suite, scope, cache
-        self.claims = read_claims(claims_folder)
-        refuse_unknown_claims(suite, self.claims)
-        self.fingerprints = Fingerprints(claims_folder, suite, installed_libraries())
+        self.project, self.suite, self.workers = project, suite, workers
+        self.job = Job(project.folder, suite, scope, cache)
+        self.fingerprints = Fingerprints(project, suite, libraries.installed)
         self.reused: set[str] = set()  # the claims that were found in the cache
-        self._last_file = ""
-        for role, models in suite.roles.items():
-            kinds = {own_mazes(suite, model) for model in models}
-            if len(kinds) > 1:
-                raise InputError(
-                    f"the seeds of {role} were trained on different kinds of maze; "
-                    "give the suite a generator and a size, or the models different roles"
-                )
 
-        self.notes = self._check_models()
+    def _path(self, claim: Claim) -> Path | None:
+        inputs = self.fingerprints.of_measurement(claim)
+        if not (self.job.cache and inputs and self.workers):
+            return None
+        key = [to_table(inputs), repr(self.job.scope), self.suite.device]
+        return self.job.cache / f"{digest(key)}.json"
 
-    def _check_models(self) -> list[str]:
-        """Refuses a faulty model before anything is measured."""
-        suite = self.suite
-        models = dict.fromkeys(model for seeds in suite.roles.values() for model in seeds)
-        for model in models:
-            if model.checkpoint:
-                require_installed(model.checkpoint)
-        return [
-            note
-            for model in models
-            if not (model.checkpoint and suite.ledger)  # whose audit may never need to load it
-            for note in check_fit(
-                model.name,
-                opening.network(model) if model.checkpoint else model.solver,
-                own_mazes(suite, model),
-            )
-        ]
+    def _known(self, claim: Claim) -> Result | LeftOut | None:
+        if reason := self.suite.why_left_out(claim):
+            return LeftOut(reason)
+        path = self._path(claim)
+        if outcome := path and _load(path):
+            self.reused.add(claim.id)
+        return outcome or None
 
-    def run(self, test: ClaimTest) -> Result | LeftOut:
-        """Holm's correction couples the primary claims, so the verdicts are left for ``judge``."""
-        try:
-            return self._result(test)
-        except NotApplicable as reason:
-            return LeftOut(str(reason), self.fingerprints.of(self.claims[test.name]))
-
-    def _controls(self, test: ClaimTest) -> dict[Control, StandIn]:
-        if test.controls is None or not self.scope.controls:
-            return {}
-        every = {"solvers": SOLVERS, "positions": POSITIONS, "probes": PROBES}[test.controls]
-        return {c: make for c, make in every.items() if self.suite.controls in ("all", c.name)}
-
-    def _result(self, test: ClaimTest) -> Result:
-        if leaves_out(self.suite, test.name):
-            raise NotApplicable("is not among the suite's claims")
-        claim = self.claims[test.name]
-        inputs, path = self.fingerprints.of(claim), None
-        if self.cache and inputs:
-            path = self.cache / f"{digest([to_table(inputs), repr(self.scope), self.device])}.json"
-        if result := path and _load(path):
-            self.reused.add(test.name)
+    def _answers(self, claims: Sequence[Claim]) -> Generator[Answer, None, None]:
+        if self.workers:
+            isolated = self.suite.ledger is not None
+            pool = Pool(self.job, self.project.search, self.workers, isolated=isolated)
+            yield from pool.run(_by_file(claims))
         else:
-            if (file := test.function.__code__.co_filename) != self._last_file:
-                memory.forget()  # claims of one file share their experiments, and others seldom
-                self._last_file = file
-            controls = self._controls(test)
-            result = measure(claim, test.function, controls, self.suite, self.scope, self.cache)
-            if path:
-                _save(path, result)
-        if self.suite.controls != "all":
-            settled = self._settled[claim.id].readings if claim.id in self._settled else {}
-            readings = {
-                name: _with_settled_controls(reading, settled.get(name))
-                for name, reading in result.readings.items()
-            }
-            result = replace(result, readings=readings)
-        return replace(result, test=test.place, inputs=inputs)
+            worker = Worker(self.job)
+            yield from ((claim, worker.measure(claim), set()) for claim in claims)
 
-    @cached_property
-    def _settled(self) -> dict[str, Result]:
-        return default_ledger(self.claims_folder).results
+    def _beyond_fingerprint(self, claim: Claim, used: set[str]) -> Fault | None:
+        if self.suite.ledger is None or self.fingerprints.of(claim) is None:
+            return None
+        caches = filter(None, [self.job.cache, cache_folder()])
+        held = [*self.fingerprints.measuring(claim).files, *self.suite.files(claim), *caches]
+        for file in unfollowed(used, held, self.project.folder.parent):
+            remedy = "list it in that module's READS, or a model's role in models=[...]"
+            if file.suffix == ".py":
+                remedy = f"use an import statement, and list its folder as `code` in {SETTINGS}"
+            return Fault(f"{claim.id} used {file}, which its fingerprint cannot follow; {remedy}")
+        return None
+
+    def _completed(self, claim: Claim, outcome: Result | LeftOut) -> Result | LeftOut:
+        inputs = self.fingerprints.of(claim)
+        if isinstance(outcome, LeftOut):
+            return replace(outcome, inputs=inputs)
+        settled = self.fingerprints.settled(claim)
+        readings = {
+            name: replace(reading, **settled.get(name, {}))
+            for name, reading in outcome.readings.items()
+        }
+        return replace(outcome, readings=readings, test=claim.test, inputs=inputs)
+
+    def _times_of_editing(self, claim: Claim) -> list[int]:
+        files = [*self.fingerprints.measuring(claim).files, *self.suite.files(claim)]
+        return [file.stat().st_mtime_ns for file in files if file.exists()]
+
+    def run(self, claims: Sequence[Claim]) -> Generator[tuple[Claim, Outcome], None, None]:
+        """Holm's correction couples the primary claims, so the verdicts are left for ``judge``."""
+        known = {claim.id: self._known(claim) for claim in claims}
+        for claim in claims:
+            if found := known[claim.id]:
+                yield claim, self._completed(claim, found)
+        unknown = [claim for claim in claims if not known[claim.id]]
+        edited = {claim.id: self._times_of_editing(claim) for claim in unknown}
+        faults: dict[str, Fault] = {}  # by file, since what one claim read may serve the next
+        with closing(self._answers(unknown)) as answers:
+            for claim, outcome, used in answers:
+                if fault := self._beyond_fingerprint(claim, used):
+                    faults.setdefault(claim.file, fault)
+                if isinstance(outcome, Fault):
+                    yield claim, outcome
+                elif claim.file in faults:
+                    yield claim, faults[claim.file]
+                else:
+                    # After an edit, the worker may have loaded either version.
+                    is_sure = edited[claim.id] == self._times_of_editing(claim)
+                    if is_sure and (path := self._path(claim)):
+                        _save(path, outcome)
+                    yield claim, self._completed(claim, outcome)

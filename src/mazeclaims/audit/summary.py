@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mazeclaims import stats
-from mazeclaims.audit.finding import Condition, Finding, p_fails, p_holds
+from mazeclaims.audit.finding import Condition, Finding, Precondition, p_fails, p_holds
 from mazeclaims.audit.inventory import Bounds, Claim, Figure
 from mazeclaims.audit.pooling import over_items, pooled
 from mazeclaims.audit.results import (
@@ -20,7 +20,6 @@ from mazeclaims.audit.results import (
     Verdict,
 )
 from mazeclaims.audit.verdicts import ALPHA, ALPHA_TOLERANCE
-from mazeclaims.experiments.gates import Precondition
 from mazeclaims.stats import Estimate, Inequality
 
 DRIFT_MAZES = 3  # CPUs round differently, so a few argmaxes may flip
@@ -104,7 +103,7 @@ def _doubt(claim: Claim, seeds: Sequence[Finding], mean: Finding) -> str:
     with_seeds, without = _half_width(weakest.quantity), _half_width(by_items.quantity)
     if _is_decided(by_items) or with_seeds > SEEDS_DOMINATE * without:
         return "the seeds differ"
-    if without <= claim.tolerance(weakest.quantity.unit) / 2:
+    if without <= claim.tolerance_in(weakest.quantity.unit) / 2:
         return "the value lies at the threshold"
     return "too few items"
 
@@ -115,8 +114,8 @@ def _evidence(claim: Claim, seeds: Sequence[Finding], finding: Finding) -> Evide
         return None
     ours = finding.values
     close = [
-        key in ours and _is_close(ours[key], figure, claim.tolerance(ours[key].unit))
-        for key, figure in claim.figures.items()
+        key in ours and _is_close(ours[key], figure, claim.tolerance_in(ours[key].unit))
+        for key, figure in claim.source.items()
     ]
     unmet = _unmet(finding)
     return Evidence(
@@ -143,7 +142,7 @@ def _differ(claim: Claim, rival: Finding, null: Finding) -> bool:
             and isinstance(theirs, Inequality)
             and theirs.p_fails < ALPHA
         ):
-            gap, margin = ours.quantity - theirs.quantity, claim.tolerance(ours.quantity.unit)
+            gap, margin = ours.quantity - theirs.quantity, claim.tolerance_in(ours.quantity.unit)
             if gap.p_value(ours.side, ours.side * margin) < ALPHA:
                 return True
     return False

@@ -11,7 +11,8 @@ ALPHA_TOLERANCE = 0.05  # for the two one-sided tests around the source's figure
 NO_EVIDENCE = Evidence(gate=True, holds=1, fails=1, close=False)
 LITERAL = "literal"  # the reading that tests the source's result, where the claim interprets it
 REPRODUCED = Verdict.REPLICATED, Verdict.SAME_DIRECTION
-BY_HOLM = "undecided once the eight primary claims are allowed for"
+BY_HOLM = "undecided once the {} primary claims are allowed for"
+IN_WORDS = dict(enumerate(["two", "three", "four", "five", "six", "seven", "eight", "nine"], 2))
 
 
 def holm(p: float, others: Sequence[float]) -> float:
@@ -61,7 +62,8 @@ def _judged(claim: Claim, reading: Reading, family: Sequence[Reading | None]) ->
     means = [(other and other.evidence) or NO_EVIDENCE for other in family]
     verdict, cause = _verdict(claim, reading.evidence, means), ""
     if reading.evidence and verdict == Verdict.INCONCLUSIVE:
-        cause = reading.evidence.doubt or BY_HOLM
+        size = 1 + len(family)
+        cause = reading.evidence.doubt or BY_HOLM.format(IN_WORDS.get(size, size))
     elif reading.evidence is None:  # descriptive, or recorded in format 1
         verdict = across_seeds([seed.verdict for seed in seeds])
     return replace(reading, seeds=tuple(seeds), verdict=verdict, cause=cause)

@@ -5,10 +5,11 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from typing import Any
 
-from mazeclaims.audit.ledger import Ledger, shipped_ledgers
+from mazeclaims.audit.ledger import Ledger
+from mazeclaims.audit.project import Project
 from mazeclaims.catalogue import CLAIMS, Shipped, shipped_models
-from mazeclaims.reporting.tables import aligned
-from mazeclaims.suites import Suite
+from mazeclaims.audit.citing.tables import aligned
+from mazeclaims.study.suite import MazeSuite
 from mazeclaims.training.folder import read_run
 
 
@@ -16,7 +17,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object a model")
 
 
-def _role(runs: list[Shipped], suite: Suite) -> str:
+def _role(runs: list[Shipped], suite: MazeSuite) -> str:
     """The role that these runs play, which need not be their name. Empty if they play none."""
     for role, models in suite.roles.items():
         if [model.listed_hash for model in models] == [run.sha256 for run in runs]:
@@ -25,7 +26,7 @@ def _role(runs: list[Shipped], suite: Suite) -> str:
 
 
 def _solve_rate(
-    runs: list[Shipped], seed: int, ledgers: list[tuple[Suite, Ledger]]
+    runs: list[Shipped], seed: int, ledgers: list[tuple[MazeSuite, Ledger]]
 ) -> float | None:
     """None if no claim has measured it."""
     for suite, ledger in ledgers:
@@ -42,7 +43,7 @@ def _percent(rate: float | None) -> str:
 
 
 def _describe(
-    name: str, runs: list[Shipped], ledgers: list[tuple[Suite, Ledger]]
+    name: str, runs: list[Shipped], ledgers: list[tuple[MazeSuite, Ledger]]
 ) -> dict[str, Any]:
     recipe, seeds = read_run(runs[0].folder)[0], []
     for shipped in runs:
@@ -57,7 +58,7 @@ def _describe(
 
 
 def run(arguments: Namespace) -> None:
-    ledgers = shipped_ledgers(CLAIMS)
+    ledgers = [(s, ledger) for s, ledger in Project(CLAIMS).ledgers() if isinstance(s, MazeSuite)]
     models = [_describe(name, runs, ledgers) for name, runs in shipped_models().items()]
     if arguments.json:
         print("\n".join(map(json.dumps, models)))

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from mazeclaims.catalogue import CHECKPOINT, shipped_models
 from mazeclaims.mazes.generators import GENERATORS
-from mazeclaims.suites import DEFAULT
 
 MODEL_HELP = (
     "a shipped model, bfs, a folder made by train, a Hugging Face folder or hub name, "
@@ -29,9 +28,3 @@ def add_generator(parser: _ActionsContainer, first_default: str = "") -> None:
 
 def add_device(parser: _ActionsContainer, default: str) -> None:
     parser.add_argument("--device", choices=("cpu", "cuda", "mps"), help=f"default: {default}")
-
-
-def add_suite(parser: _ActionsContainer) -> None:
-    parser.add_argument(
-        "--suite", metavar="NAME|FILE", help=f"which models play which roles (default: {DEFAULT})"
-    )

@@ -9,25 +9,26 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from mazeclaims.audit.inventory import Claim, read_claims, read_protocols, roles
-from mazeclaims.audit.ledger import RECORD, Ledger
+from mazeclaims.audit.citing import text
+from mazeclaims.audit.citing.tables import aligned, claim_rows, control_rows, value_rows
+from mazeclaims.audit.inventory import Claim
+from mazeclaims.audit.project import Project
 from mazeclaims.audit.results import Discrimination, Reading, Result, Verdict
-from mazeclaims.catalogue import CLAIMS
-from mazeclaims.cli.options import add_suite
+from mazeclaims.cli.audit import add_claims_folder
 from mazeclaims.errors import InputError, printable
-from mazeclaims.reporting import text
-from mazeclaims.reporting.report import OUT, read_report
-from mazeclaims.reporting.tables import aligned, claims_table, control_rows, value_rows
+from mazeclaims.report.report import OUT, read_report
 from mazeclaims.schema import to_table
-from mazeclaims.suites import DEFAULT, read_suite
 
 UNTESTED = {"verdict": Verdict.UNTESTED, "discrimination": Discrimination.NOT_APPLICABLE}
+JSON_KEYS = """id statement protocol models tolerance quoted n primary ours about seeds deviation
+    caveat test"""
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("id", nargs="?", default="", metavar="ID", help="a claim's id, or its start")
-    add_suite(parser)
+    add("--suite", metavar="NAME|FILE", help="whose results to show")
+    add_claims_folder(parser)
     add("--out", type=Path, metavar="DIR", help=f"where an audit left its report (default: {OUT})")
     add("--json", action="store_true", help="print one JSON object a claim")
 
@@ -43,16 +44,16 @@ def _select(claims: dict[str, Claim], wanted: str) -> dict[str, Claim]:
 
 
 def _outcomes(
-    arguments: Namespace, claims: dict[str, Claim]
+    arguments: Namespace, project: Project
 ) -> tuple[dict[str, Result], dict[str, str]]:
     """The results and the reasons for having none, from a ledger or else from a saved report."""
     if arguments.out and arguments.suite is None:
         return read_report(arguments.out)[1:]
-    suite = read_suite(arguments.suite or DEFAULT, CLAIMS, roles(claims.values()))
+    suite = project.suite(arguments.suite, allow_code=True)  # since no model is loaded
     if suite.ledger and arguments.out:
         raise InputError(f"--out is for a suite without a ledger, and {suite.name} has one")
     if suite.ledger:
-        ledger = Ledger.read(suite.ledger, arguments.suite or DEFAULT)
+        ledger = project.ledger(suite)
         return ledger.results, {name: left.reason for name, left in ledger.left_out.items()}
     name, results, left_out = read_report(folder := arguments.out or OUT)
     if name != suite.name:
@@ -64,24 +65,29 @@ def _paragraph(heading: str, content: str) -> str:
     return textwrap.fill(f"{heading}: {' '.join(content.split())}", 100) + "\n"
 
 
-def _reading(claim: Claim, name: str, reading: Reading, *, primary: bool) -> Iterator[str]:
+def _reading(claim: Claim, name: str, reading: Reading, control: str, *, primary: bool) -> Iterator[str]:
     yield f"Reading '{name}'{' (primary)' if primary else ''}: {text.verdicts(reading)}"
-    yield from (f"  {row}" for row in aligned(value_rows(claim, name, reading)))
+    yield from (f"  {row}" for row in aligned(value_rows(claim, name, reading, control)))
     yield "  verdict by seed: " + ", ".join(seed.verdict for seed in reading.seeds)
     if primary and reading.controls:
         yield from ["", *(f"  {row}" for row in aligned(control_rows(reading)))]
     yield ""
 
 
-def _explain(claim: Claim, result: Result | None) -> Iterator[str]:
+def _explain(claim: Claim, result: Result | None, control: str) -> Iterator[str]:
     yield _paragraph(claim.id, claim.statement)
-    yield _paragraph("Protocol", read_protocols(CLAIMS)[claim.experiment].protocol)
-    if printed := claim.figures | claim.quoted:
+    first, *others = claim.protocol.split("\n\n")
+    yield _paragraph("Protocol", first)
+    yield from (textwrap.fill(paragraph, 100) + "\n" for paragraph in others)
+    if printed := claim.source | claim.quoted:
         figures = ", ".join(f"{key} {text.figure(figure)}" for key, figure in printed.items())
         yield _paragraph("The source prints", figures + (f" (n = {claim.n:,})" if claim.n else ""))
+    if claim.tolerance:
+        stated = (f"{amount} {unit}" for unit, amount in claim.tolerance.items())
+        yield _paragraph("Tolerance", ", ".join(stated))
     if result:
         for name, reading in result.readings.items():
-            yield from _reading(claim, name, reading, primary=reading is result.primary)
+            yield from _reading(claim, name, reading, control, primary=reading is result.primary)
         yield from text.readings_left_out(result)
     for heading, content in {"Deviation": claim.deviation, "Caveat": claim.caveat}.items():
         if content:
@@ -89,24 +95,28 @@ def _explain(claim: Claim, result: Result | None) -> Iterator[str]:
 
 
 def _as_json(claim: Claim, result: Result | None) -> dict[str, Any]:
-    described = asdict(claim) | {"figures": to_table(claim.figures)}
+    described = {key: getattr(claim, key) for key in JSON_KEYS.split()}
+    described |= {"experiment": claim.topic, "figures": to_table(claim.source)}
+    described |= {"points": claim.tolerance_in("points")}
     return {**described, **(to_table(result) if result else UNTESTED)}
 
 
 def run(arguments: Namespace) -> None:
-    every = read_claims(CLAIMS)
-    claims, (results, left_out) = _select(every, arguments.id), _outcomes(arguments, every)
-    unmeasured = f"not yet tested; run `{RECORD}`" if arguments.suite is None else "not audited"
+    project = Project(arguments.claims)
+    claims, control = _select(project.claims, arguments.id), project.settings.shown_control
+    results, left_out = _outcomes(arguments, project)
+    record = project.command(options="--record")
+    unmeasured = f"not yet tested; run `{record}`" if arguments.suite is None else "not audited"
     pending = [(n, printable(left_out.get(n, unmeasured))) for n in claims if n not in results]
     if arguments.json:
         for name, claim in claims.items():
             print(json.dumps(_as_json(claim, results.get(name))))
     elif len(claims) == 1:
         (claim,) = claims.values()
-        print("\n".join(_explain(claim, results.get(claim.id))))
-        rerun = text.rerun_command(claim, arguments.suite)
+        print("\n".join(_explain(claim, results.get(claim.id), control)))
+        rerun = project.command(arguments.suite or "", f"-k {claim.id}")
         print(f"Not tested: {pending[0][1]}" if pending else f"Rerun: {printable(rerun)}")
     else:
-        print("\n".join(claims_table(claims, results)))
+        print("\n".join(aligned(claim_rows(claims, results, control))))
         if pending:
             print("\n".join(["", *aligned([("not tested", "reason"), *pending])]))

@@ -93,7 +93,7 @@ def run(arguments: Namespace) -> None:
         if hasattr(solver, "forget"):
             solver.forget()
     if arguments.plot:
-        from mazeclaims.reporting.pictures import plot_answers
+        from mazeclaims.report.pictures import plot_answers
 
         plot_answers([(answer, forks(solver, answer)) for answer in first], arguments.plot)
         if number > PLOTTED:

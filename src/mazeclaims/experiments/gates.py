@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from mazeclaims.audit.finding import Precondition
 from mazeclaims.experiments.generation import SAMPLED_MAZES, solve_rate, steps
 from mazeclaims.experiments.junction import Choices
 from mazeclaims.experiments.pair import Pairs
@@ -10,12 +11,6 @@ from mazeclaims.experiments.subject import Subject
 from mazeclaims.stats import Estimate, Inequality
 
 FEWEST_ERRORS = 30  # from which to say anything about errors
-
-
-@dataclass(frozen=True)
-class Precondition:
-    need: str
-    check: Callable[[], Inequality | bool]  # never run for a control, which is not gated
 
 
 def _walks_legally(subject: Subject) -> Precondition:

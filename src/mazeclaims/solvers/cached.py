@@ -18,6 +18,8 @@ from mazeclaims.mazes.tokens import encode
 
 CHUNK = 500  # prompts that are answered, and saved, together
 WAIT_SECONDS = 60  # for another process that is writing
+# Any other error, such as a lock, a full disk or too many open files, leaves the file as it is.
+DAMAGED = "SQLITE_CORRUPT", "SQLITE_NOTADB"
 
 
 def _key(prompt: Prompt) -> bytes:
@@ -76,9 +78,10 @@ class Cached:
         try:
             with closing(self._connect()) as database:
                 rows = database.execute(query, keys).fetchall()
-        except sqlite3.DatabaseError:
-            with suppress(OSError):
-                self.path.unlink()
+        except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorname", "").startswith(DAMAGED):
+                with suppress(OSError):
+                    self.path.unlink()
             return {}
         return {
             key: np.frombuffer(answer, np.float32)

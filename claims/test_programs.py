@@ -1,0 +1,124 @@
+"""How well the search and the shortcut, as programs, predict their models.
+
+Each program's numbers were fitted on validation forks by data/fit.py. A logistic regression from
+the program's margin to the model's errors is fitted on 2,000 validation forks, and scored on 4,000
+test forks against a constant error rate. Rule: it saves over half the log loss. The same is done
+from the chain's length and the branches' sizes, as a floor, and from another seed's margin, for
+comparison. The shortcut has a second floor: the count of each move's cell, and its distance from
+the target on the grid. Miscounts: at 400 forks, an entry behind the fork joins a cell to itself,
+for two random cells of the branches in turn. Rule: the difference in the model's margin correlates
+with that in the program's by over 0.25. The controls ask only which move the cell lies nearer on
+the grid, or which branch it is in. The program's own margin is also put through the test of places.
+Traps: 200 forks with a dead branch of at least five cells are each rewired in 20 ways that keep the
+path, the chain and the cells of both branches. For the search, the chain is from n - 1 to n + 1
+edges long for n layers. Rule: the model errs more on the version with the program's lowest margin
+than on a random one.
+"""
+
+from mazeclaims import stats
+from mazeclaims.audit.claiming import Finding, Verdict, claim
+from mazeclaims.experiments import counts, programs
+from mazeclaims.solvers.search import Search
+from mazeclaims.solvers.shortcut import Shortcut
+
+ANY_LENGTH = range(3, 25)
+
+
+def program_for(subject):
+    return Search(hops=max(subject.layers - 2, 0))
+
+
+@claim(
+    "search.program",
+    Verdict.INCONCLUSIVE,
+    models=["shuffled-8", "shuffled-4", "shuffled-4-long"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
+def test_the_search_saves_half_the_log_loss(models):
+    """The written-down search saves half the log loss in predicting its model's errors."""
+    for name in models.each():
+        subject = models[name]
+        values = programs.savings(subject, program_for(subject), models.next_seed(name)[name])
+        yield name, Finding(values, [values["saved"] > 50])
+        lead = values["saved"] - values["difficulty"]
+        yield f"{name}_lead", Finding({"lead": lead}, [lead > 0])
+
+
+@claim(
+    "search.traps",
+    Verdict.HOLDS,
+    models=["shuffled-8", "shuffled-4", "shuffled-4-long"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
+def test_the_model_fails_where_the_search_says(models):
+    """The model errs more on mazes that the written-down search is made to get wrong."""
+    for name in models.each():
+        subject = models[name]
+        at_the_limit = range(subject.layers - 1, subject.layers + 2)
+        errors = programs.traps(subject, program_for(subject), at_the_limit)
+        yield name, Finding(errors, [errors["excess"] > 0])
+
+
+@claim(
+    "shortcut.program",
+    Verdict.FAILS,
+    models=["depth-2", "ordinary-2", "ordinary-2-long", "prim"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
+def test_the_shortcut_saves_half_the_log_loss(models):
+    """The written-down shortcut saves half the log loss in predicting its model's errors.
+
+    Caveat: Two programs for the shortcut have been scored on these test forks. This is the later,
+    and both were fitted on validation forks alone.
+    """
+    for name in models.each():
+        values = programs.savings(models[name], Shortcut(), models.next_seed(name)[name])
+        values["first_step"] = programs.saving(models[name], programs.by_first_step)
+        yield name, Finding(values, [values["saved"] > 50])
+        lead = values["saved"] - values["difficulty"]
+        yield f"{name}_lead", Finding({"lead": lead}, [lead > 0])
+        lead = values["saved"] - values["first_step"]
+        yield f"{name}_beyond", Finding({"lead": lead}, [lead > 0])
+
+
+@claim(
+    "shortcut.miscounts",
+    Verdict.HOLDS,
+    models=["depth-2", "ordinary-2"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
+def test_the_program_predicts_what_a_wrong_count_does(models):
+    """The written-down shortcut predicts how the model's margin moves when a cell is listed more
+    often.
+    """
+    for name in models.each():
+        values = counts.miscounts(models[name], Shortcut())
+        yield name, Finding(values, [values["program"] > 0.25])
+        lead = values["program"] - stats.largest([values["side"], values["branch"]])
+        yield f"{name}_lead", Finding({"lead": lead}, [lead > 0])
+    falls = counts.places(models[models.roles[0]], Shortcut())
+    lead = falls["near"] - falls["far"]
+    yield "places", Finding({"lead": lead} | falls, [lead > 0])
+
+
+@claim(
+    "shortcut.traps",
+    Verdict.HOLDS,
+    models=["depth-2", "ordinary-2", "ordinary-2-long", "prim"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
+def test_the_model_fails_where_the_shortcut_says(models):
+    """The model errs more on mazes that the written-down shortcut is made to get wrong."""
+    for name in models.each():
+        errors = programs.traps(models[name], Shortcut(), ANY_LENGTH)
+        yield name, Finding(errors, [errors["excess"] > 0])

@@ -1,0 +1,58 @@
+"""Whether a model can learn to turn back.
+
+Each seed of prim trains for 500 more steps. In one arm a tenth of the paths take one wrong turn,
+which carries no loss, and step straight back; the other arm has none. At 500 junctions that are
+balanced as for depth, each branch is forced in turn. If not going back only reflects the data, a
+wrong turn is decodable beforehand and the step back is soon learnt; if the procedure cannot tell
+that it is lost, neither happens. Rules: a step back after over half of wrong turns and under 5% of
+right ones; over 25 points more than in the other arm; a logistic probe on prim's last layer at the
+forced cell, fitted on 500 training junctions, is right over 75% of the time and beats one on an
+untrained network.
+"""
+
+from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
+from mazeclaims.experiments.gates import has_learnt, walks_legally
+from mazeclaims.experiments.recovery import off_path_probe, returns
+
+
+@claim(
+    "recovery.returns",
+    Verdict.HOLDS,
+    Discrimination.NON_DISCRIMINATING,
+    models=["recovery"],
+    ours=True,
+    about="a comparison",
+)
+def test_a_short_fine_tune_teaches_the_step_back(models):
+    """A short fine-tune with wrong turns teaches the model to step back, and only when wrong."""
+    values = returns(models["recovery"])
+    direction = [values["after_wrong"] > 50, values["after_right"] < 5]
+    return Finding(values, direction, has_learnt(models["recovery"]))
+
+
+@claim(
+    "recovery.data",
+    Verdict.HOLDS,
+    models=["recovery", "continued", "prim"],
+    ours=True,
+    about="a comparison",
+    controls=None,
+)
+def test_as_much_ordinary_training_does_not(models):
+    """That comes from the wrong turns in the data, not from the further training."""
+    back = {name: returns(models[name])["after_wrong"] for name in models.roles}
+    gain = back["recovery"] - back["continued"]
+    gate = has_learnt(models["recovery"], models["continued"])
+    back["prim_after_right"] = returns(models["prim"])["after_right"]
+    return Finding({"gain": gain} | back, [gain > 25], gate)
+
+
+@claim("recovery.knows", Verdict.INCONCLUSIVE, models=["prim"], ours=True, controls=None)
+def test_a_wrong_turn_can_be_read_before_any_fine_tune(models):
+    """Before any fine-tune, a linear probe can read that the last move was a wrong turn.
+
+    Caveat: That a probe can read it does not show that the model uses it.
+    """
+    trained, untrained = off_path_probe(models["prim"]), off_path_probe(models.untrained("prim"))
+    values = {"trained": trained, "untrained": untrained}
+    return Finding(values, [trained > 75, trained > untrained], walks_legally(models["prim"]))

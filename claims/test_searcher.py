@@ -1,0 +1,80 @@
+"""The source's own tests, on a model that searches.
+
+The protocols of relabel, pair and truncate, on 400, 4,000 and 500 junctions. The searcher errs too
+seldom for pairs. Rules: accuracy below 25% after chain relabelling; a correlation within 0.1 of
+zero over loose pairs; on chains of five or more edges, the whole list beats four hops of it by over
+10 points.
+"""
+
+from mazeclaims import stats
+from mazeclaims.audit.claiming import Discrimination, Finding, Precondition, Verdict, claim
+from mazeclaims.experiments import programs
+from mazeclaims.experiments.gates import chooses_well
+from mazeclaims.experiments.junction import junction
+from mazeclaims.experiments.lists import truncated
+from mazeclaims.experiments.pair import loose_phi, pair
+from mazeclaims.experiments.relabel import relabel
+from mazeclaims.experiments.stimuli import LONG, RARE, SWEEP
+
+
+@claim(
+    "search.relabel",
+    Verdict.INCONCLUSIVE,
+    Discrimination.NON_DISCRIMINATING,
+    models=["shuffled-8", "searcher"],
+    ours=True,
+    about="a comparison",
+)
+def test_a_searching_model_flips_under_chain_relabelling(models):
+    """A model that searches goes down the other branch when the chain is relabelled, as the
+    source's does.
+    """
+    for name in models.each():
+        subject = models[name].capped(RARE)
+        unswapped = relabel(subject, "none")
+        for reading, where in {name: "chain", f"{name}_both_legal": "onward"}.items():
+            accuracy = relabel(subject, where).accuracy()
+            values = {"accuracy": accuracy, "unswapped": unswapped.accuracy()}
+            yield reading, Finding(values, [accuracy < 25], chooses_well(subject, unswapped))
+
+
+@claim(
+    "search.pairs",
+    Verdict.INCONCLUSIVE,
+    Discrimination.NON_DISCRIMINATING,
+    models=["shuffled-8"],
+    ours=True,
+    about="a comparison",
+)
+def test_a_searching_models_errors_are_uncorrelated_across_pairs(models):
+    """A searching model's success on one labelling is uncorrelated with success on another, as the
+    source's is.
+    """
+    subject = models["shuffled-8"].capped(programs.HELD_OUT)
+    errors = stats.count(1 - junction(subject, programs.HELD_OUT).correct)
+    gate = [Precondition("30 errors", lambda: errors.value >= 30)]
+    for reading, rho in {"main": loose_phi(subject), "exact": pair(subject, "exact").phi()}.items():
+        yield reading, Finding({"rho": rho, "errors": errors}, rho.within(0.1), gate)
+
+
+@claim(
+    "search.truncation",
+    Verdict.INCONCLUSIVE,
+    Discrimination.NON_DISCRIMINATING,
+    models=["shuffled-8", "searcher"],
+    ours=True,
+    about="a comparison",
+    controls="positions",
+)
+def test_a_searching_model_needs_the_whole_list(models):
+    """A searching model does far worse with only four hops of the list than with all of it, as the
+    source's does.
+    """
+    for name in models.each():
+        subject = models[name].capped(SWEEP // 2)
+        whole = junction(subject, min_length=LONG)
+        for reading, gaps in {name: "closed", f"{name}_kept": "kept"}.items():
+            cut = {f"k{k}": truncated(subject, k, gaps).accuracy() for k in (4, 2)}
+            values = cut | {"full": whole.accuracy()}
+            direction = [values["full"] - cut["k4"] > 10]
+            yield reading, Finding(values, direction, chooses_well(subject, whole))

@@ -1,0 +1,48 @@
+-- The table of every claim, to whose rows the paper's numbers link.
+local WIDTHS = { 0.15, 0.09, 0.2, 0.17, 0.06, 0.1, 0.22 }
+local SMALL_PRINT = [[
+#set text(size: 8pt)
+#set par(justify: false)
+#set table(inset: 3pt)
+#set table.cell(breakable: false)]]
+
+local function cell(inlines, columns, rows)
+  return pandoc.Cell({ pandoc.Plain(inlines) }, pandoc.AlignLeft, rows or 1, columns or 1)
+end
+
+local function title_row(claim, paged)
+  local title = pandoc.Inlines({ pandoc.Strong(claim.id), pandoc.Space() }) .. pandoc.Inlines(claim.statement)
+  if not paged then
+    return pandoc.Row({ cell(title .. { pandoc.LineBreak(), pandoc.Code(claim.rerun) }, #WIDTHS) })
+  end
+  local heading = cell(title, #WIDTHS)
+  heading.attributes["typst:fill"] = "luma(242)"
+  -- The empty last column has one cell for each claim, which keeps its rows on one page.
+  return pandoc.Row({ heading, cell({}, 1, 1 + #claim.rows) })
+end
+
+local function value_row(row, paged)
+  local cells = { cell({ pandoc.Span(row.cells[1], { id = row.anchor }) }) }
+  for i = 2, #row.cells do cells[i] = cell(pandoc.Inlines(row.cells[i])) end
+  local evidence = paged and {} or { tabindex = "0", ["data-tip"] = row.tip }
+  return pandoc.Row(cells, pandoc.Attr("", {}, evidence))
+end
+
+return function(found)
+  local columns, head, rows, paged = {}, {}, {}, quarto.doc.is_format("typst")
+  for i, heading in ipairs(found.headings) do
+    columns[i], head[i] = { pandoc.AlignLeft, WIDTHS[i] }, cell({ pandoc.Strong(heading) })
+  end
+  if paged then
+    table.insert(columns, { pandoc.AlignLeft, 0.01 })
+    table.insert(head, cell({}))
+  end
+  for _, claim in ipairs(found.appendix) do
+    table.insert(rows, title_row(claim, paged))
+    for _, row in ipairs(claim.rows) do table.insert(rows, value_row(row, paged)) end
+  end
+  local body = { attr = pandoc.Attr(), body = rows, head = {}, row_head_columns = 0 }
+  local all = pandoc.Table({ long = {} }, columns, pandoc.TableHead({ pandoc.Row(head) }), { body }, pandoc.TableFoot())
+  all.classes = { "caption-top", "table" }
+  return pandoc.Blocks({ pandoc.RawBlock("typst", SMALL_PRINT), pandoc.Div(all, { class = "ledger" }) })
+end

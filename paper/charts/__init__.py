@@ -1,0 +1,1 @@
+"""What only our paper draws."""

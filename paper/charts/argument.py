@@ -1,0 +1,80 @@
+"""The paper's first figure: one fork under three edits, over what each does to two models."""
+
+from collections.abc import Mapping
+from functools import cache
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from mazeclaims.audit.results import Record, Result
+from mazeclaims.experiments.reach import twin_junctions
+from mazeclaims.mazes.edits import renamed, swapped
+from mazeclaims.mazes.junctions import Junction
+from mazeclaims.mazes.lattice import Cell, cells
+from mazeclaims.mazes.rewiring import repaired
+from mazeclaims.mazes.rng import Stream
+from mazeclaims.mazes.samples import Mazes
+from charts.forks import label_fork, mark_chain
+from mazeclaims.report.pictures import draw_graph
+from mazeclaims.report.style import CONTROL, LIGHT, OURS, WIDTH
+
+TITLES = {
+    "intact": "A maze",
+    "shuffled": "Labels shuffled:\nroutes, no places",
+    "repaired": "Paired at random:\nplaces, no routes",
+    "relabelled": "Chain relabelled:\nthe source's test",
+}
+
+
+@cache
+def twins() -> list[Junction]:
+    """The two-target test's second fork at five edges. At the first, two layers jump a wall."""
+    return twin_junctions(Mazes(), 2, 5, False)[2:]
+
+
+def shuffled_labels() -> dict[Cell, Cell]:
+    places = cells(twins()[0].prompt.size)
+    return dict(zip(places, Stream("argument", "labels").shuffled(places), strict=True))
+
+
+def _maze(axes: Axes, edit: str) -> None:
+    item = twins()[0]
+    if edit == "shuffled":  # each cell is drawn where its new label says
+        item = renamed(item, shuffled_labels())
+    edited = {"repaired": repaired(item, Stream("argument")), "relabelled": swapped(item, "chain")}
+    prompt = edited.get(edit, item.prompt)
+    draw_graph(axes, prompt, width=1.3 if edit in ("intact", "relabelled") else 0.6)
+    if edit != "repaired":
+        mark_chain(axes, prompt)
+    label_fork(axes, item)
+    axes.set_title(TITLES[edit], fontsize=8.5)
+
+
+def _bars(axes: Axes, records: Mapping[str, Record | None]) -> None:
+    colours = LIGHT, OURS, "0.75"
+    for place, (record, colour) in enumerate(zip(records.values(), colours, strict=True)):
+        assert record  # every solver chooses
+        axes.barh(place, record.value, color=colour, height=0.7)
+        axes.hlines(place, record.low, record.high, color=CONTROL, linewidth=0.8)
+        axes.text(124, place, f"{record.value:.0f}", ha="right", va="center")
+    axes.axvline(50, color="0.3", linestyle=":", linewidth=0.8)
+    axes.set(xlim=(0, 125), xticks=(0, 50, 100), ylim=(len(records) - 0.4, -0.6))
+    axes.spines["bottom"].set_bounds(0, 100)
+    axes.set_yticks(range(len(records)), list(records))
+
+
+def argument(results: Mapping[str, Result]) -> Figure:
+    figure = Figure(figsize=(WIDTH, 2.9))
+    mazes, bars = figure.subplots(2, len(TITLES), height_ratios=[2, 1])
+    shortcut, search = results["shortcut.contrast"].primary, results["search.contrast"].primary
+    for edit, above, below in zip(TITLES, mazes, bars, strict=True):
+        _maze(above, edit)
+        records = {
+            "two layers": shortcut.values[edit].mean,
+            "searcher": search.values[edit].mean,
+            "exact BFS": shortcut.controls["bfs"].values[edit],
+        }
+        _bars(below, records)
+        below.tick_params(labelleft=below is bars[0], left=False)
+    figure.supxlabel("how often a is chosen, over many such forks (%)", fontsize="medium")
+    return figure

@@ -1,0 +1,18 @@
+"""The script that carries the shipped weights into the paper's page. Standard library only."""
+
+import json
+from base64 import b64encode
+from pathlib import Path
+
+from mazeclaims.catalogue import find_checkpoint
+from charts.stamp import FOLDER
+from mazeclaims.storage import read_text
+
+PLAYGROUND = "playground.json"  # among the figures
+
+
+def playground_script(root: Path) -> str:
+    playground = json.loads(read_text(root / FOLDER / PLAYGROUND))
+    for model in playground["models"]:
+        model["checkpoint"] = b64encode(find_checkpoint(model["name"]).read_bytes()).decode()
+    return f"const PLAYGROUND = {json.dumps(playground)};\n"

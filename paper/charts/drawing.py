@@ -1,0 +1,46 @@
+"""Draws every picture of the paper, and renews the README's results."""
+
+import json
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+from mazeclaims.audit.inventory import Claim
+from mazeclaims.audit.results import Result
+from mazeclaims.errors import InputError
+from charts import forks, walkthrough, weights
+from mazeclaims.audit.project import Project
+from charts.argument import argument
+from charts.bundle import PLAYGROUND
+from mazeclaims.report.charts import as_svg, unmeasured
+from charts.lines import line_chart
+from charts.selection import DOT_CHARTS, LINE_CHARTS
+from charts.playground import playground
+from charts.readme import with_results
+from charts.scorecard import scorecard
+from charts.stamp import FOLDER
+from mazeclaims.report.style import rendered
+from mazeclaims.storage import make_folder, write_atomically
+
+
+def draw_all(project: Project) -> None:
+    root, claims, results = project.folder.parent, project.claims, project.default_ledger.results
+    drawn = {
+        "argument.svg": rendered(lambda: argument(results)),
+        "task.svg": rendered(forks.task),
+        "edits.svg": rendered(lambda: walkthrough.static(results)),
+        "edits.html": walkthrough.interactive(project, results).encode(),
+        "scorecard.svg": rendered(lambda: scorecard(claims, results)),
+        "cross-probes.svg": rendered(lambda: weights.cross_probes(results)),
+        "vote-weights.svg": rendered(weights.vote_weights),
+        PLAYGROUND: json.dumps(playground(), separators=(",", ":")).encode(),
+    }
+    for name, chart in DOT_CHARTS.items():
+        if missing := unmeasured(chart, results):
+            raise InputError(f"the chart '{name}' shows {missing[0]}, which is not in the ledger")
+        drawn[f"{name}.svg"] = as_svg(chart, claims, results, "ours, by seed") or b""
+    for name, plots in LINE_CHARTS.items():
+        drawn[f"{name}.svg"] = rendered(partial(line_chart, plots, results))
+    for name, content in drawn.items():
+        write_atomically(make_folder(root / FOLDER) / name, content)
+    write_atomically(root / "README.md", with_results(project).encode())

@@ -1,0 +1,60 @@
+"""Two pictures of many numbers at once: the probes' matrix, and the vote's weights."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import product
+
+from matplotlib.figure import Figure
+
+from mazeclaims.audit.results import Result
+from mazeclaims.experiments.depth import fitted_vote
+from mazeclaims.experiments.example import example
+from mazeclaims.mazes.lattice import lattice_edges
+from mazeclaims.mazes.samples import Mazes
+from mazeclaims.report.gallery import MODELS
+from charts.forks import label_fork
+from mazeclaims.report.pictures import draw_graph, draw_line
+from mazeclaims.report.style import OURS, SOURCE, WIDTH
+
+THICKEST = 7  # points
+
+
+def cross_probes(results: Mapping[str, Result]) -> Figure:
+    own = results["probe.self"].readings["path_start"].values
+    others = results["probe.cross-matrix"].readings["main"].values
+
+    def accuracy(read: str, fitted_on: str) -> float:
+        record = (own[read] if read == fitted_on else others[f"{read}_from_{fitted_on}"]).mean
+        assert record  # a probe always answers
+        return record.value
+
+    matrix = [[accuracy(read, fitted_on) for fitted_on in MODELS] for read in MODELS]
+    axes = (figure := Figure(figsize=(WIDTH, 2.4))).subplots()
+    image = axes.imshow(matrix, cmap="Blues", vmin=45, vmax=100)
+    for row, column in product(range(len(MODELS)), repeat=2):
+        axes.text(column, row, f"{matrix[row][column]:.1f}", ha="center", va="center")
+    axes.set_xticks(range(len(MODELS)), MODELS)
+    axes.set_yticks(range(len(MODELS)), MODELS)
+    axes.set(xlabel="probes fitted on", ylabel="applied to")
+    figure.colorbar(
+        image, cax=axes.inset_axes((1.08, 0, 0.06, 1)), label="walls read correctly (%)"
+    )
+    return figure
+
+
+def vote_weights() -> Figure:
+    """The example's fork, and what each possible passage would add to a's lead over b."""
+    item, vote, figure = example()[0], fitted_vote(Mazes()), Figure(figsize=(WIDTH, 2.3))
+    walls = lattice_edges(item.prompt.size)
+    every = replace(item.prompt, edges=tuple(walls))
+    leads = vote.weights(every, item.true.first) - vote.weights(every, item.dead.first)
+    maze, weighed = figure.subplots(1, 2)
+    draw_graph(maze, item.prompt)
+    draw_graph(weighed, replace(item.prompt, edges=(), path=()))
+    for wall, lead in zip(walls, leads / abs(leads).max(), strict=True):
+        colour, dashes = (OURS, "-") if lead > 0 else (SOURCE, (0, (0.6, 0.6)))
+        draw_line(weighed, wall, color=colour, linestyle=dashes, lw=THICKEST * abs(lead), zorder=1)
+    for axes, title in ((maze, "the maze"), (weighed, "solid votes for a, broken for b")):
+        label_fork(axes, item)
+        axes.set_title(title)
+    return figure

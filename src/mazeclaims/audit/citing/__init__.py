@@ -1,0 +1,1 @@
+"""From recorded results to the words that people read. Standard library only."""

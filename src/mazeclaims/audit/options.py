@@ -1,0 +1,57 @@
+"""The audit's options, which are the same for pytest, nox and `mazeclaims audit`."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any
+
+from mazeclaims.audit.suite import Scope
+from mazeclaims.errors import InputError
+
+
+@dataclass(frozen=True)
+class Options:
+    suite: str | None = None
+    keyword: str = ""
+    stale: bool = False
+    record: bool = False
+    headline: bool = False
+    first_seed: bool = False
+    fresh_seed: int | None = None
+    read_only: bool = False
+    no_cache: bool = False
+    allow_code: bool = False
+    device: str | None = None
+    workers: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.record and not self.scope.whole:
+            raise InputError("--record needs every seed and control, on the recorded stimuli")
+        if self.record and self.read_only:
+            raise InputError("--record and --read-only exclude each other")
+        if self.workers is not None and self.workers < 0:
+            raise InputError(f"-n must be at least 0, not {self.workers}")
+
+    @classmethod
+    def of(cls, arguments: Namespace) -> "Options":
+        return cls(**{field.name: getattr(arguments, field.name) for field in fields(cls)})
+
+    @property
+    def scope(self) -> Scope:
+        first_only = self.headline or self.first_seed
+        return Scope(first_only, controls=not first_only and self.fresh_seed is None)
+
+
+def add_options(add: Callable[..., Any]) -> None:
+    """``add`` is as argparse's ``add_argument``. pytest has its own -k, so that is left out."""
+    add("--suite", metavar="NAME|FILE", help="which models play which roles")
+    add("--stale", action="store_true", help="only the claims whose inputs have changed")
+    add("--record", action="store_true", help="write the measured values to the ledger")
+    add("--headline", action="store_true", help="the primary claims only, as with --first-seed")
+    add("--first-seed", action="store_true", help="only the first seed and the primary reading")
+    add("--fresh-seed", type=int, metavar="N", help="new stimuli, checked against sampling error")
+    add("--read-only", action="store_true", help="do not renew the ledger's fingerprints")
+    add("--no-cache", action="store_true", help="recompute everything")
+    add("--allow-code", action="store_true", help="let a suite's file name code to run")
+    add("--device", choices=("cpu", "cuda", "mps"), help="for the networks (default: cpu)")
+    add("-n", "--workers", type=int, metavar="N", help="processes (default: one for each core)")

@@ -1,0 +1,111 @@
+"""pytest's way in. Each claim is an item, which waits for the audit to come to it."""
+
+from collections.abc import Generator, Iterator
+from pathlib import Path
+
+import pytest
+
+from mazeclaims.audit.citing.tables import audit_table
+from mazeclaims.audit.inventory import Claim
+from mazeclaims.audit.options import Options, add_options
+from mazeclaims.audit.project import Project
+from mazeclaims.audit.results import LeftOut
+from mazeclaims.audit.session import Audit, Checked
+from mazeclaims.errors import InputError, printable
+
+
+class ClaimItem(pytest.Item):
+    claim: Claim
+
+    def runtest(self) -> None:
+        checked = self.config.stash[PLUGIN].wait_for(self.claim)
+        if checked.failure:
+            pytest.fail(checked.failure, pytrace=False)
+        if isinstance(checked.outcome, LeftOut):
+            pytest.skip(checked.outcome.reason)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.claim.id
+
+
+class ClaimsFile(pytest.Module):
+    """Only a worker imports the file."""
+
+    def collect(self) -> Iterator[ClaimItem]:
+        project = self.config.stash[PLUGIN].audit.project
+        for claim in project.claims.values():
+            if (project.folder / claim.file) == self.path.resolve():
+                item = ClaimItem.from_parent(self, name=claim.function)
+                item.claim = claim
+                yield item
+
+    def setup(self) -> None:
+        """pytest's would import it."""
+
+
+class Plugin:
+    def __init__(self, audit: Audit) -> None:
+        self.audit, self._notes = audit, list[str]()
+        self._running: Generator[Checked, None, None] = audit.run([])
+        self._checked: dict[str, Checked] = {}
+
+    def wait_for(self, claim: Claim) -> Checked:
+        try:
+            while claim.id not in self._checked:
+                checked = next(self._running)
+                self._checked[checked.claim.id] = checked
+        except InputError as error:
+            pytest.exit(printable(error), pytest.ExitCode.USAGE_ERROR)
+        return self._checked[claim.id]
+
+    def pytest_pycollect_makemodule(self, module_path: Path, parent: pytest.Collector) -> ClaimsFile:
+        return ClaimsFile.from_parent(parent, path=module_path)
+
+    def pytest_collection_modifyitems(self, config: pytest.Config, items: list[ClaimItem]) -> None:
+        chosen = {claim.id for claim in self.audit.chosen}
+        config.hook.pytest_deselected(items=[item for item in items if item.claim.id not in chosen])
+        items[:] = [item for item in items if item.claim.id in chosen]
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        claims = [item.claim for item in session.items if isinstance(item, ClaimItem)]
+        self._running = self.audit.run(claims)
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        self._running.close()
+        if session.config.option.collectonly:
+            return
+        if not self.audit.chosen and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+            session.exitstatus = pytest.ExitCode.OK  # no claim is stale
+        try:
+            self._notes = self.audit.finish(green=session.exitstatus == pytest.ExitCode.OK)
+        except InputError as error:
+            self._notes = [f"FAILED: {error}"]
+            session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+
+    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
+        audit = self.audit
+        terminalreporter.section("claims")
+        for line in audit_table(audit.project, audit.results, audit.options.scope) + self._notes:
+            terminalreporter.write_line(line)
+
+
+PLUGIN = pytest.StashKey[Plugin]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add_options(parser.getgroup("claims")._addoption)  # the public method keeps -n for pytest
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.option.help:
+        return
+    try:
+        options, project = Options.of(config.option), Project(config.rootpath)
+        suite = project.suite(options.suite, allow_code=options.allow_code)
+        if suite.ledger is None:
+            raise InputError(f"{suite.name} has no ledger; `mazeclaims audit --suite` reports on it")
+        config.stash[PLUGIN] = Plugin(Audit(project, suite, options))
+    except InputError as error:
+        raise pytest.UsageError(printable(error)) from None
+    config.option.keyword = ""  # the audit has applied it, to the claims' ids
+    config.pluginmanager.register(config.stash[PLUGIN])

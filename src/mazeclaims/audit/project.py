@@ -1,0 +1,99 @@
+"""A paper's claims folder, with the settings in its pytest.ini."""
+
+import configparser
+import importlib
+import shlex
+import sys
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
+
+from mazeclaims.audit.inventory import Claim, read_claims
+from mazeclaims.audit.ledger import Ledger
+from mazeclaims.audit.suite import Suite
+from mazeclaims.errors import InputError
+from mazeclaims.schema import from_table
+from mazeclaims.storage import read_text
+
+SETTINGS, SECTION = "pytest.ini", "claims"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """docs/own-paper.md describes each."""
+
+    study: str = "mazeclaims.audit.suite"
+    default_suite: str = "default"
+    command: str = "pytest claims"
+    code: str = ". .. ../src"
+    pins: str = ""
+    shown_control: str = ""
+
+
+def _read_settings(path: Path) -> Settings:
+    parser = configparser.ConfigParser(interpolation=None)
+    try:
+        parser.read_string(read_text(path), path.name)
+    except configparser.Error as error:
+        raise InputError(f"{path}: {' '.join(str(error).split())}") from None
+    try:
+        return from_table(Settings, dict(parser[SECTION]) if SECTION in parser else {})
+    except InputError as error:
+        raise InputError(f"{path}: [{SECTION}]: {error}") from None
+
+
+class Project:
+    """It reads each file once, so make a new one to notice an edit."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self.settings = _read_settings(self.folder / SETTINGS)
+        self.default_suite = self.settings.default_suite
+        # Where the project's own modules lie.
+        self.search = [(self.folder / part).resolve() for part in self.settings.code.split()]
+
+    @cached_property
+    def claims(self) -> dict[str, Claim]:
+        return read_claims(self.folder)
+
+    @cached_property
+    def _study(self) -> ModuleType:
+        before = sys.path[:]
+        sys.path += map(str, self.search)
+        try:
+            return importlib.import_module(self.settings.study)
+        except ModuleNotFoundError as error:
+            raise InputError(f"{self.folder / SETTINGS}: study: {error}") from None
+        finally:
+            sys.path[:] = before
+
+    def suite_names(self) -> list[str]:
+        return list(self._study.suite_names(self))
+
+    def suite(self, name: str | None = None, *, allow_code: bool = False) -> Suite:
+        """By its name or its file."""
+        name = name or self.default_suite
+        suite: Suite = self._study.read_suite(name, self, allow_code=allow_code)
+        return replace(suite, given_as="" if name == self.default_suite else name)
+
+    def command(self, suite: str = "", options: str = "") -> str:
+        """What to type to audit a suite, given as in a command."""
+        chosen = f"--suite {shlex.quote(suite)}" if suite else ""
+        words = " ".join(filter(None, [self.settings.command, chosen, options]))
+        return words.removesuffix(" --")
+
+    def ledger(self, suite: Suite) -> Ledger:
+        if suite.ledger is None:
+            raise InputError(f"the suite {suite.name} names no ledger")
+        return Ledger.read(suite.ledger, self.command(suite.given_as, "--record"))
+
+    @cached_property
+    def default_ledger(self) -> Ledger:
+        return self.ledger(self.suite())
+
+    def ledgers(self) -> list[tuple[Suite, Ledger]]:
+        """Of each suite that has one, the default first."""
+        default, *others = map(self.suite, self.suite_names())
+        kept = [(suite, self.ledger(suite)) for suite in others if suite.ledger]
+        return [(default, self.default_ledger), *kept]

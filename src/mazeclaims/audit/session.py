@@ -1,0 +1,180 @@
+"""One audit of one suite. pytest, the command and ``audit_model`` all drive the runner by this."""
+
+import os
+import tempfile
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import psutil
+
+from mazeclaims.audit import keeping, libraries
+from mazeclaims.audit.drift import beyond_sampling, sampling_limit
+from mazeclaims.audit.fingerprints import Fingerprints, required_versions
+from mazeclaims.audit.inventory import Claim, select
+from mazeclaims.audit.ledger import EditedLedger, Ledger
+from mazeclaims.audit.options import Options
+from mazeclaims.audit.project import Project
+from mazeclaims.audit.results import LeftOut, Result
+from mazeclaims.audit.runner import Outcome, Runner
+from mazeclaims.audit.suite import Suite
+from mazeclaims.audit.verdicts import judge, judge_all
+from mazeclaims.audit.worker import Fault
+from mazeclaims.caching import cache_folder
+from mazeclaims.codehash import PACKAGE
+from mazeclaims.errors import InputError, printable
+
+WORKER_BYTES = 2 * 2**30  # the most that one of our workers needs
+
+
+@dataclass(frozen=True)
+class Checked:
+    claim: Claim
+    outcome: Outcome
+    failure: str  # empty if the outcome confirms the ledger, or if there is nothing to confirm
+
+
+def _default_workers() -> int:
+    """One for each core, as far as the memory goes."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, min(cores or 1, int(psutil.virtual_memory().available) // WORKER_BYTES))
+
+
+class Audit:
+    """Take ``chosen`` through ``run``, and then call ``finish``."""
+
+    def __init__(self, project: Project, suite: Suite, options: Options) -> None:
+        if options.fresh_seed is not None:
+            suite = replace(suite, stimulus_seed=options.fresh_seed)
+        self.project, self.options = project, options
+        self.suite = replace(suite, device=options.device or suite.device)
+        self._check_options()
+        self.ledger, self._from_scratch = self._read_ledger()
+        self.chosen = select(project.claims, options.keyword, headline=options.headline)
+        if options.stale:
+            stale = Fingerprints(project, suite, required_versions(project)).stale(self.ledger)
+            self.chosen = [claim for claim in self.chosen if claim.id in stale]
+        self.measured: dict[str, Result | LeftOut] = {}
+        self.reused: set[str] = set()
+
+    @property
+    def _is_installed(self) -> bool:
+        """Whether the ledger came with the package, into which nothing is written."""
+        return bool(self.suite.ledger and self.suite.ledger.is_relative_to(PACKAGE))
+
+    def _check_options(self) -> None:
+        options, name = self.options, self.suite.name
+        for flag in ("record", "stale"):
+            if getattr(options, flag) and self.suite.ledger is None:
+                raise InputError(f"--{flag} needs a ledger, and {name} has none")
+        if options.record and self._is_installed:
+            raise InputError(f"the ledger of {name} came with the package; record in a checkout")
+        if options.fresh_seed is not None and not any(c.models for c in self.project.claims.values()):
+            raise InputError("--fresh-seed draws new stimuli for models, and no claim lists any")
+
+    def _read_ledger(self) -> tuple[Ledger, bool]:
+        """Also says whether an edited one is to be replaced, which takes every claim."""
+        path, options = self.suite.ledger, self.options
+        if path is None or (options.record and not path.exists()):
+            return Ledger({}), False
+        try:
+            return self.project.ledger(self.suite), False
+        except EditedLedger:
+            if options.record and not (options.keyword or options.stale):
+                return Ledger({}), True
+            raise
+
+    def _expected(self, claim: Claim) -> dict[str, str]:
+        if not self.suite.given_as:
+            return claim.expected
+        verdict = self.suite.expected.get(claim.id)
+        return {"verdict": verdict} if verdict else {}
+
+    def _failure(self, claim: Claim, outcome: Result | LeftOut) -> str:
+        if self.suite.ledger is None or self.options.record:
+            return ""
+        recorded = self.ledger.outcomes.get(claim.id)
+        is_fresh = self.options.fresh_seed is not None
+        if is_fresh and isinstance(recorded, Result) and isinstance(outcome, Result):
+            limit = sampling_limit(self.ledger.results.values())
+            problems = beyond_sampling(recorded, outcome, limit)
+            return keeping.listing(claim.id, "beyond sampling error", problems)
+        record = self.project.command(self.suite.given_as, "--record")
+        whole, expected = self.options.scope.whole, self._expected(claim)
+        return keeping.failure(claim.id, outcome, recorded, expected, record, whole=whole)
+
+    def _runner(self, stack: ExitStack) -> Runner:
+        """Without a cache, the workers still share their answers for as long as the audit lasts."""
+        options = self.options
+        cache = None if options.no_cache else cache_folder()
+        if cache is None:
+            scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+            cache = Path(stack.enter_context(scratch))
+        workers = _default_workers() if options.workers is None else options.workers
+        if self.suite.ledger:
+            workers = max(workers, 1)
+        return Runner(self.project, self.suite, options.scope, cache, workers)
+
+    def run(self, claims: Sequence[Claim]) -> Generator[Checked, None, None]:
+        """In the order in which they finish. Closing the generator ends the workers."""
+        with ExitStack() as stack:
+            runner = self._runner(stack)
+            self.reused = runner.reused
+            for claim, outcome in stack.enter_context(closing(runner.run(claims))):
+                if isinstance(outcome, Fault):
+                    yield Checked(claim, outcome, outcome.details + outcome.cause)
+                    continue
+                if isinstance(outcome, Result):
+                    outcome = judge(claim, outcome, self.project.claims, self.ledger.results)
+                self.measured[claim.id] = outcome
+                yield Checked(claim, outcome, self._failure(claim, outcome))
+
+    @property
+    def results(self) -> dict[str, Result]:
+        """Of this audit, in the order of the claims."""
+        found = {name: each for name, each in self.measured.items() if isinstance(each, Result)}
+        judged = judge_all(self.project.claims, self.ledger.results | found)
+        return {name: result for name, result in judged.items() if name in found}
+
+    def _write(self, ledger: Ledger) -> None:
+        assert self.suite.ledger
+        project = Project(self.project.folder)
+        now = Fingerprints(project, self.suite, libraries.installed)
+        versions: dict[str, str] = {}
+        for name, claim in project.claims.items():
+            if name in self.measured and self.measured[name].inputs != now.of(claim):
+                raise InputError(f"the inputs of {name} changed during the audit; run it again")
+            versions |= now.libraries(claim)
+        replace(ledger, libraries=dict(sorted(versions.items()))).write(self.suite.ledger)
+
+    def _record(self, *, green: bool) -> list[str]:
+        claims = self.project.claims
+        if not green or (self._from_scratch and self.measured.keys() != claims.keys()):
+            raise InputError("nothing was recorded, since not every claim ran and passed")
+        expected = {name: self._expected(claims[name]) for name in self.measured}
+        ledger, changes = keeping.recorded(self.ledger, self.measured, expected, claims)
+        self._write(ledger)
+        return [*changes, f"Recorded in {printable(self.suite.ledger)}."]
+
+    def _renew(self) -> list[str]:
+        required = Fingerprints(self.project, self.suite, required_versions(self.project))
+        required.refuse_leftovers(self.ledger)
+        ledger = keeping.renewed(self.ledger, self.measured)
+        if ledger == self.ledger or self.options.read_only or self._is_installed:
+            return []
+        if self.measured.keys() & required.stale(ledger).keys():
+            return ["The values stand. Fingerprints are renewed with the pinned libraries."]
+        self._write(ledger)
+        return ["The values stand, so their fingerprints were renewed. Commit that."]
+
+    def finish(self, *, green: bool) -> list[str]:
+        """Writes the ledger if that is due, and returns what the user should know."""
+        notes = ["No claim is stale."] if self.options.stale and not self.chosen else []
+        if count := len(self.reused):
+            notes.append(f"{count} of these had unchanged inputs; --no-cache measures them again.")
+        if self.options.record:
+            notes += self._record(green=green)
+        elif self.suite.ledger and green and self.options.scope.whole:
+            notes += self._renew()
+        return notes

@@ -1,0 +1,80 @@
+"""What the audit needs to know of the models that claims are put to.
+
+A *study* is a module with the two functions below. This one is that of a paper whose claims need
+no models; ``mazeclaims.study.suites`` is ours.
+"""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mazeclaims.audit.inventory import Claim
+from mazeclaims.errors import InputError
+
+if TYPE_CHECKING:
+    from mazeclaims.audit.measure import Cast
+    from mazeclaims.audit.project import Project
+
+
+@dataclass(frozen=True)
+class Scope:
+    """How much of a claim is measured."""
+
+    first_only: bool = False  # the first seed and the primary reading
+    controls: bool = True
+
+    @property
+    def whole(self) -> bool:
+        return self.controls and not self.first_only
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Suite:
+    """It is pickled for the workers."""
+
+    name: str
+    given_as: str = ""  # what names it in a command; empty for the default suite
+    ledger: Path | None = None  # without one, an audit gives verdicts and never fails a claim
+    expected: dict[str, str] = field(default_factory=dict)  # verdicts to insist on, by claim
+    stimulus_seed: int = 0
+    device: str = "cpu"
+
+    @property
+    def runs_every_control(self) -> bool:
+        """If not, the default suite says whether a claim discriminates."""
+        return True
+
+    def why_left_out(self, claim: Claim) -> str:
+        """Empty unless that is known without running its test."""
+        return ""
+
+    def modules(self) -> list[str]:
+        """All that ``cast`` may load, beside what these import."""
+        return [type(self).__module__]
+
+    def checkpoints(self, role: str) -> object:
+        """Anything that changes whenever the role's models do; None if that cannot be seen."""
+        return []
+
+    def files(self, claim: Claim) -> list[Path]:
+        """The files and folders that ``checkpoints`` answers for."""
+        return []
+
+    def stimuli(self) -> object:
+        """All else in the suite that bears on a value."""
+        return self.stimulus_seed
+
+    def cast(self, claim: Claim, cache: Path | None) -> "Cast":
+        """What the test of a claim with models is given."""
+        raise InputError(f"{claim.id} lists models, but pytest.ini names no study that has any")
+
+
+def suite_names(project: "Project") -> list[str]:
+    """Those that the paper may cite, with the default first."""
+    return [project.default_suite]
+
+
+def read_suite(name: str, project: "Project", *, allow_code: bool = False) -> Suite:
+    if name != project.default_suite:
+        raise InputError(f"{name}: there are no suites, since pytest.ini names no study")
+    return Suite(name=name, ledger=project.folder / "ledger.json")

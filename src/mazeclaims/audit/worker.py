@@ -1,0 +1,100 @@
+"""The process that runs claims' tests. It reads pickled claims, and answers each in turn."""
+
+import gc
+import importlib
+import os
+import pickle
+import signal
+import sys
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+
+from mazeclaims import memory
+from mazeclaims.audit.inventory import Claim
+from mazeclaims.audit.results import LeftOut, Result
+from mazeclaims.audit.suite import Scope, Suite
+from mazeclaims.audit.trace import Trace
+from mazeclaims.errors import InputError, NotApplicable, printable
+
+PACKAGE_NAME = "_claims"  # under which the claims folder is imported, whatever its own name
+
+
+@dataclass(frozen=True)
+class Job:
+    """What all claims of one audit share."""
+
+    folder: Path
+    suite: Suite
+    scope: Scope
+    cache: Path | None  # for the study's own use
+
+
+@dataclass(frozen=True)
+class Fault:
+    """In place of a result, for a test that could not be run to its end."""
+
+    cause: str  # one line
+    details: str = ""  # the traceback, if the fault is in code
+
+
+def preludes(folder: Path, file: Path) -> list[Path]:
+    """The files that are run before a claims file, as pytest would."""
+    folders = [parent for parent in reversed(file.parents) if parent.is_relative_to(folder)]
+    files = (parent / name for parent in folders for name in ("__init__.py", "conftest.py"))
+    return [file for file in files if file.is_file()]
+
+
+def _import(folder: Path, file: Path) -> ModuleType:
+    """As part of a package, so that relative imports work."""
+    if PACKAGE_NAME not in sys.modules:
+        sys.modules[PACKAGE_NAME] = ModuleType(PACKAGE_NAME)
+        sys.modules[PACKAGE_NAME].__path__ = [str(folder)]
+    parts = file.relative_to(folder).with_suffix("").parts
+    return importlib.import_module(".".join([PACKAGE_NAME, *parts]))
+
+
+class Worker:
+    def __init__(self, job: Job) -> None:
+        self.job, self._last_file = job, ""
+
+    def load(self, claim: Claim) -> ModuleType:
+        folder = self.job.folder
+        if claim.file != self._last_file:
+            memory.forget()  # claims of one file share their experiments, and others seldom
+            self._last_file = claim.file
+        for prelude in preludes(folder, folder / claim.file):
+            _import(folder, prelude)
+        return _import(folder, folder / claim.file)
+
+    def measure(self, claim: Claim) -> Result | LeftOut | Fault:
+        from mazeclaims.audit.measure import measure  # which needs NumPy
+
+        job = self.job
+        try:
+            test = getattr(self.load(claim), claim.function)
+            return measure(claim, test, job.suite, job.scope, job.cache)
+        except NotApplicable as reason:
+            return LeftOut(str(reason))
+        except InputError as error:
+            return Fault(printable(error))
+        except Exception as error:  # from a claim's own code, which may raise anything
+            cause = printable(f"{claim.id}: {type(error).__name__}: {error}")
+            return Fault(cause, traceback.format_exc())
+
+
+def main() -> None:
+    """Each answer is the outcome, and the files that it used."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the audit ends its workers itself
+    # Samples are millions of small objects with no cycles, which the collector would keep visiting.
+    gc.set_threshold(100_000, 20, 20)
+    questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # what a test prints must not mix with the answers
+    trace = Trace()
+    worker = Worker(pickle.load(questions))
+    while questions.peek(1):
+        outcome = worker.measure(pickle.load(questions))
+        pickle.dump((outcome, trace.take()), answers)
+        answers.flush()

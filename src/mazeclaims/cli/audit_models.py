@@ -1,0 +1,122 @@
+"""The part of `mazeclaims audit` that puts a user's models through the claims, into a report."""
+
+from argparse import Namespace, _ArgumentGroup
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import cycle
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mazeclaims.audit.options import Options
+from mazeclaims.audit.project import Project
+from mazeclaims.audit.suite import Suite
+from mazeclaims.catalogue import find_checkpoint
+from mazeclaims.cli.options import MODEL_HELP, add_generator
+from mazeclaims.errors import InputError, printable
+from mazeclaims.mazes.descriptions import GRAMMAR, Description
+from mazeclaims.models.players import Player, find_players
+from mazeclaims.report import comparison
+from mazeclaims.report.report import OUT, Report
+from mazeclaims.storage import make_folder
+from mazeclaims.study.suite import MazeSuite
+
+if TYPE_CHECKING:
+    from mazeclaims.report.auditing import Reporting
+
+OVERRIDES = ("generator", "size", "items")  # of a suite's settings
+
+
+def configure(group: _ArgumentGroup) -> None:
+    add = group.add_argument
+    add("--model", action="append", metavar="MODEL", help=f"{MODEL_HELP}; repeat it to compare")
+    add(
+        "--tokeniser",
+        action="append",
+        metavar="TOKENISER",
+        help=f"once, or once for each --model: {GRAMMAR}",
+    )
+    add("--seed", type=int, help="which run of a shipped model (default: 0)")
+    add_generator(group, "the run's own, or else ")
+    add("--items", type=int, metavar="N", help="cap samples at N, for a slow model")
+    add("--out", type=Path, metavar="DIR", help=f"for the report (default: {OUT})")
+
+
+def refuse_without_model(arguments: Namespace) -> None:
+    for flag in ("seed", "tokeniser"):
+        if getattr(arguments, flag) is not None:
+            raise InputError(f"--{flag} goes with --model")
+
+
+def refuse_with_ledger(arguments: Namespace) -> None:
+    for flag in (*OVERRIDES, "out"):
+        if getattr(arguments, flag) is not None:
+            raise InputError(f"--{flag} goes with --model, or with a suite that has no ledger")
+
+
+def _player(name: str, seed: int | None, tokeniser: str | None) -> Player:
+    player, *_ = find_players(name, Path(), tokeniser and str(Description.parse(tokeniser)))
+    if player.checkpoint:
+        return Player(name, find_checkpoint(name, seed).resolve())
+    if seed is not None:
+        raise InputError(f"{name} has no seeds; a seed chooses a run of a shipped model")
+    return player
+
+
+def _players(arguments: Namespace) -> list[Player]:
+    """A single tokeniser goes to each model that can take one."""
+    names, tokenisers = arguments.model, arguments.tokeniser or [None]
+    if len(tokenisers) not in (1, len(names)):
+        raise InputError(f"give --tokeniser once, or once for each of the {len(names)} models")
+    players = [
+        _player(name, arguments.seed, tokeniser) for name, tokeniser in zip(names, cycle(tokenisers))
+    ]
+    if arguments.tokeniser and not any(player.tokeniser for player in players):
+        raise InputError(f"{names[0]} has its own token ids, and takes no tokeniser")
+    return players
+
+
+def _into_report(reporting: "Reporting", folder: Path) -> Report:
+    make_folder(folder)
+    report = reporting.start()
+    try:
+        reporting.fill(report)
+    except (KeyboardInterrupt, InputError):
+        if report.results:
+            print(f"Kept so far: {printable(report.save(folder / 'partial'))}")
+        raise
+    report.save(folder)
+    return report
+
+
+def run_suites(
+    arguments: Namespace, project: Project, suites: Sequence[Suite], options: Options
+) -> int:
+    from mazeclaims.report.auditing import Reporting  # which needs NumPy
+
+    given = {name: getattr(arguments, name) for name in OVERRIDES}
+    overrides = {name: value for name, value in given.items() if value is not None}
+    reportings, folder = [], arguments.out or OUT
+    for suite in suites:  # every model is checked before any is measured
+        if not isinstance(suite, MazeSuite):
+            raise InputError(f"{suite.name} has no ledger, and only maze models get a report")
+        reportings.append(Reporting(project, replace(suite, **overrides), options))
+    if len(reportings) == 1:
+        report = _into_report(reportings[0], folder)
+        print(f"{report}\n\nWrote {printable(folder / 'report.html')} and report.json")
+        return 0
+    reports = [
+        _into_report(reporting, folder / comparison.folder_of(number))
+        for number, reporting in enumerate(reportings, start=1)
+    ]
+    page = comparison.save(reports, folder)
+    print(f"{comparison.as_text(reports)}\n\nWrote {printable(page)} and each model's report")
+    return 0
+
+
+def run_models(arguments: Namespace, project: Project, options: Options) -> int:
+    from mazeclaims.report.auditing import suite_of_one
+
+    if options.suite is not None:
+        raise InputError("--model and --suite exclude each other; a suite can list that model")
+    suites = [suite_of_one(project, player) for player in _players(arguments)]
+    return run_suites(arguments, project, suites, options)

@@ -1,0 +1,1 @@
+"""The page about a user's own models, and its charts."""

@@ -1,0 +1,160 @@
+"""Audits a user's models into a report. It never touches a ledger."""
+
+import platform
+import sys
+from contextlib import closing, suppress
+from dataclasses import replace
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any
+
+from mazeclaims import stats
+from mazeclaims.audit.inventory import roles
+from mazeclaims.audit.options import Options
+from mazeclaims.audit.project import Project
+from mazeclaims.audit.session import Audit
+from mazeclaims.audit.worker import Fault
+from mazeclaims.catalogue import CLAIMS
+from mazeclaims.errors import InputError, printable
+from mazeclaims.experiments.generation import solve_rate
+from mazeclaims.experiments.overview import overview
+from mazeclaims.mazes.samples import Mazes
+from mazeclaims.models import opening
+from mazeclaims.models.fit import check_fit
+from mazeclaims.models.loading import load
+from mazeclaims.models.players import Player
+from mazeclaims.models.resolving import weight_hashes
+from mazeclaims.report.report import EVERY_ROLE, Report, Role
+from mazeclaims.study.casting import check_seeds
+from mazeclaims.study.roles import Roles, own_mazes
+from mazeclaims.study.suite import MazeSuite
+
+NOT_RUN = "the audit stopped before this claim"
+HEADLINE_ITEMS = 1000
+LIBRARIES = "numpy", "scikit-learn", "scipy", "torch", "mazeclaims"
+ADAPTED = {"transformers": "transformers", "transformer_lens": "transformer-lens"}  # by module
+
+
+def say(line: str) -> None:
+    print(printable(line), file=sys.stderr, flush=True)
+
+
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for package in [*LIBRARIES, *(ADAPTED[name] for name in ADAPTED if name in sys.modules)]:
+        with suppress(PackageNotFoundError):  # a checkout that is run without being installed
+            versions[package] = version(package).partition("+")[0]
+    return versions
+
+
+def _players(suite: MazeSuite, role: str) -> list[Player]:
+    return [suite.player(role, seed) for seed in range(len(suite.roles[role]))]
+
+
+def _distinct_roles(suite: MazeSuite) -> dict[str, str]:
+    """By the name under which the report shows each."""
+    if not suite.alone:
+        return {role: role for role in suite.roles}
+    return {EVERY_ROLE: "prim" if "prim" in suite.roles else next(iter(suite.roles))}
+
+
+def _role(suite: MazeSuite, role: str) -> Role:
+    players = _players(suite, role)
+    subjects = [Roles(suite, [role], seed=seed)[role] for seed in range(len(players))]
+    return Role(
+        models=[player.name for player in players],
+        mazes=subjects[0].mazes,
+        solve_rates=list(map(solve_rate, subjects)),
+        weights=list(map(weight_hashes, players)),
+        tokenisers=[str(getattr(player.solver, "description", "uniform")) for player in players],
+        overview=overview(subjects[0]),
+    )
+
+
+def suite_of_one(project: Project, player: Player, **settings: Any) -> MazeSuite:
+    """The model plays every role."""
+    every_role = dict.fromkeys(roles(project.claims.values()), (player,))
+    name = player.name
+    return MazeSuite(name=name, given_as=name, roles=every_role, alone=True, **settings)
+
+
+class Reporting:
+    """Refuses a faulty model as soon as it is made, before anything is measured."""
+
+    def __init__(self, project: Project, suite: MazeSuite, options: Options) -> None:
+        suite = replace(suite, device=options.device or suite.device)
+        players = [p for role in _distinct_roles(suite).values() for p in _players(suite, role)]
+        # Other libraries' models lack our kernels and our reuse of lists, so they get fewer items.
+        is_slow = any(hasattr(player.solver, "decoder") for player in players)
+        if is_slow and options.headline and suite.items is None:
+            suite = replace(suite, items=HEADLINE_ITEMS)
+        if options.fresh_seed is not None:
+            suite = replace(suite, stimulus_seed=options.fresh_seed)
+        self.suite, self.audit = suite, Audit(project, suite, options)
+        for role in _distinct_roles(suite).values():
+            check_seeds(suite, role)
+        self.notes = [
+            note
+            for player in dict.fromkeys(players)
+            for note in check_fit(
+                player.name,
+                opening.network(player) if player.checkpoint else player.solver,
+                own_mazes(suite, player),
+            )
+        ]
+
+    def start(self) -> Report:
+        """The report with each role's solve rates and overview, and no claim yet."""
+        suite, chosen = self.suite, self.audit.chosen
+        for note in self.notes:
+            say(f"note: {note}")
+        say(f"[0/{len(chosen)}] {suite.name}: solve rate, reach, geometry and likeness")
+        played = {name: _role(suite, role) for name, role in _distinct_roles(suite).items()}
+        return Report(
+            name=suite.name,
+            items=suite.items,
+            roles=played,
+            solve_rate=stats.average(next(iter(played.values())).solve_rates),
+            claims=self.audit.project.claims,
+            left_out={claim.id: NOT_RUN for claim in chosen},
+            libraries=_versions(),
+            notes=self.notes,
+        )
+
+    def fill(self, report: Report) -> None:
+        chosen = self.audit.chosen
+        with closing(self.audit.run(chosen)) as running:
+            for number, checked in enumerate(running, start=1):
+                if isinstance(checked.outcome, Fault):
+                    print(checked.outcome.details, end="", file=sys.stderr)
+                    raise InputError(checked.outcome.cause)
+                say(f"[{number}/{len(chosen)}] {checked.claim.id}")
+                report.add(checked.claim.id, checked.outcome)
+
+
+def audit_model(
+    solver: Any,
+    mazes: Mazes,
+    *,
+    name: str = "your model",
+    headline: bool = False,
+    items: int | None = None,
+) -> Report:
+    """Every claim that applies to one model, which is a solver or anything that ``load`` takes.
+
+    ``items`` caps the samples. Progress goes to standard error.
+    """
+    project = Project(CLAIMS)
+    suite = suite_of_one(
+        project,
+        Player(name, solver=load(solver)),
+        items=items,
+        generator=mazes.generator,
+        size=mazes.size,
+        split=mazes.split,
+        stimulus_seed=mazes.seed,
+    )
+    # A model in memory cannot be sent to workers.
+    reporting = Reporting(project, suite, Options(headline=headline, workers=0, no_cache=True))
+    report = reporting.start()
+    reporting.fill(report)
+    return report

@@ -1,1 +1,0 @@
-"""From results to what people read: tables, charts, reports, and the numbers in the paper."""

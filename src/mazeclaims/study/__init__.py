@@ -1,0 +1,1 @@
+"""What ties the audit to mazes: suites, roles and controls."""

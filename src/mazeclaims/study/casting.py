@@ -1,0 +1,55 @@
+"""The models that a claim's test is called with: each seed of a suite, and each control."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from mazeclaims.audit.inventory import Claim
+from mazeclaims.audit.measure import Cast
+from mazeclaims.errors import InputError
+from mazeclaims.experiments import stimuli
+from mazeclaims.mazes.samples import Mazes
+from mazeclaims.mazes.tokens import encode
+from mazeclaims.schema import suggestion
+from mazeclaims.storage import digest
+from mazeclaims.study.controls import BY_NAME
+from mazeclaims.study.roles import Roles, own_mazes
+from mazeclaims.study.suite import MazeSuite
+
+HASHED_JUNCTIONS = 100
+
+
+@cache
+def _drawn(mazes: Mazes) -> str:
+    return digest([encode(item.prompt) for item in stimuli.first(mazes, HASHED_JUNCTIONS)])[:16]
+
+
+def check_seeds(suite: MazeSuite, role: str) -> None:
+    players = (suite.player(role, seed) for seed in range(len(suite.roles.get(role, ()))))
+    if len({own_mazes(suite, player) for player in players}) > 1:
+        raise InputError(
+            f"the seeds of {role} were trained on different kinds of maze; "
+            "give the suite a generator and a size, or the models different roles"
+        )
+
+
+def cast(suite: MazeSuite, claim: Claim, cache_folder: Path | None) -> Cast:
+    if claim.controls not in (None, *BY_NAME):
+        hint = suggestion(str(claim.controls), BY_NAME, "kinds")
+        raise InputError(f"{claim.id} asks for the unknown controls {claim.controls!r}; {hint}")
+    for role in claim.models:
+        check_seeds(suite, role)
+    first = Roles(suite, claim.models, cache_folder)
+    most = max(len(suite.roles.get(role, ())) for role in claim.models)
+    further = [replace(first, seed=seed, left_out={}) for seed in range(1, most)]
+    controls = {
+        control: replace(first, stand_in=stand_in, left_out={})
+        for control, stand_in in BY_NAME.get(claim.controls or "", {}).items()
+        if suite.controls in ("all", control.name)
+    }
+    return Cast(
+        seeds=[first, *further],
+        controls=controls,
+        drawn=lambda: _drawn(first.mazes(claim.models[0])),
+        left_out=first.left_out,
+    )

@@ -1,0 +1,119 @@
+"""The ``models`` that a claim's test is given: who plays each role, at one seed of a suite."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mazeclaims.errors import InputError, NotApplicable
+from mazeclaims.experiments.subject import Subject
+from mazeclaims.mazes.samples import SIZES, Mazes
+from mazeclaims.models import opening
+from mazeclaims.models.players import Player
+from mazeclaims.solvers.protocol import Dissectable
+from mazeclaims.storage import digest
+from mazeclaims.study.suite import MazeSuite
+
+if TYPE_CHECKING:
+    from mazeclaims.nn.solver import Network
+
+LARGER_GRID = "7x7"  # the start of the names of the roles that are about such mazes
+
+# Given the real models and a role, the subject that takes that role's place.
+StandIn = Callable[["Roles", str], Subject]
+
+
+def own_mazes(suite: MazeSuite, model: Player) -> Mazes:
+    """The kind that the model was trained on, unless the suite names another."""
+    own = opening.own_mazes(model)
+    size = own.size if suite.size is None else suite.size
+    if size not in SIZES:
+        raise InputError(f"an audit needs a grid size from {SIZES[0]} to {SIZES[-1]}")
+    return Mazes(suite.generator or own.generator, size, suite.split, suite.stimulus_seed)
+
+
+@dataclass(frozen=True)
+class Roles:
+    """``models["prim"]`` is the subject that plays prim. A missing role leaves the claim out."""
+
+    suite: MazeSuite
+    roles: Sequence[str]  # those that the claim names
+    cache: Path | None = None
+    seed: int = 0
+    stand_in: StandIn | None = None
+    left_out: dict[str, str] = field(default_factory=dict)  # the readings that were passed over
+
+    def _lack(self, role: str) -> str:
+        """Why the role cannot be played at this seed; empty if it can."""
+        if role not in self.roles:
+            raise KeyError(f"{role} is not among the claim's models=[...]")
+        if role not in self.suite.roles:
+            return f"the suite has no model for the role {role}"
+        if self.seed >= len(self.suite.roles[role]):
+            return f"the suite's {role} has no seed {self.seed}"
+        size = own_mazes(self.suite, self.suite.player(role, self.seed)).size
+        if role.startswith(LARGER_GRID) and size != 7:
+            return "is about 7x7 mazes"
+        return ""
+
+    def _model(self, role: str) -> Player:
+        if lack := self._lack(role):
+            raise NotApplicable(lack)
+        return self.suite.player(role, self.seed)
+
+    def optional(self, *roles: str) -> Iterator[str]:
+        """Those of the roles that can give a further reading."""
+        for role in roles:
+            lack = "it would repeat the first reading" if self.suite.alone else self._lack(role)
+            if lack:
+                self.left_out[f"those on {role}"] = lack
+            else:
+                yield role
+
+    def each(self) -> list[str]:
+        """The claim's first role, and those of its others that can give a further reading."""
+        return [self.roles[0], *self.optional(*self.roles[1:])]
+
+    def mazes(self, role: str) -> Mazes:
+        """Held-out mazes of the kind that the model was trained on."""
+        return own_mazes(self.suite, self._model(role))
+
+    def __getitem__(self, role: str) -> Subject:
+        if self.stand_in:
+            return self.stand_in(replace(self, stand_in=None), role)
+        solver = opening.solver(self._model(role), self.cache)
+        return Subject(self.mazes(role), solver, self.suite.items or Subject.limit)
+
+    def recipe(self, role: str) -> dict[str, Any]:
+        recipe: dict[str, Any] | None = self._model(role).recorded("recipe")
+        if recipe is None:
+            raise NotApplicable("needs the run.json that `mazeclaims train` writes")
+        return recipe
+
+    def reach_in_training(self, role: str) -> dict[int, dict[str, float]]:
+        """By step: the two-target rates on validation mazes that the trainer recorded."""
+        if not self.recipe(role).get("record_reach"):
+            raise NotApplicable("needs a run with record_reach")
+        curve = self._model(role).recorded("curve")
+        return {point["step"]: point["two_targets"] for point in curve}
+
+    def network(self, role: str) -> "Network":
+        return opening.network(self._model(role))
+
+    def dissection(self, role: str) -> Dissectable:
+        from mazeclaims.nn.dissection import Dissection  # which needs torch
+
+        return Dissection(self.network(role).model)
+
+    def untrained(self, role: str) -> Subject:
+        """The role's architecture with random weights, which differ by role and by seed."""
+        seed = int(digest([role, self.seed])[:8], 16)
+        solver = opening.untrained(self._model(role), seed, self.cache)
+        return Subject(self.mazes(role), solver, self.suite.items or Subject.limit)
+
+    def next_seed(self, role: str) -> "Roles":
+        """The same roles at the role's next seed, or at its first after its last."""
+        seeds = len(self.suite.roles.get(role, ()))
+        if seeds < 2:
+            raise NotApplicable(f"needs two seeds of {role}")
+        return replace(self, seed=(self.seed + 1) % seeds)

@@ -1,0 +1,157 @@
+"""Reads suites from their files. This is the study that pytest.ini names. Standard library only."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from mazeclaims.audit.inventory import roles
+from mazeclaims.audit.project import Project
+from mazeclaims.audit.results import Verdict
+from mazeclaims.catalogue import shipped_models
+from mazeclaims.errors import InputError
+from mazeclaims.mazes.descriptions import Description
+from mazeclaims.models.players import Player, find_players
+from mazeclaims.schema import from_table, suggestion
+from mazeclaims.storage import read_toml, visible
+from mazeclaims.study.suite import MazeSuite
+
+FORMAT = 2
+MOST_SEEDS = 100
+
+
+@dataclass(frozen=True)
+class _File:
+    """A suite as it is written. docs/suites.md describes every key."""
+
+    roles: dict[str, tuple[str, ...] | str] = field(default_factory=dict)
+    other_roles: Literal["left out", "shipped"] = "left out"
+    items: int | None = None
+    generator: str | None = None
+    size: int | None = None
+    controls: Literal["all", "bfs"] = "bfs"
+    tokeniser: str | None = None
+    ledger: str | None = None
+    only: tuple[str, ...] | None = None
+    without: tuple[str, ...] = ()
+    expected: dict[str, Verdict] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not self.roles and self.other_roles == "left out":
+            raise InputError('[roles] is empty; give it a line such as prim = ["runs/mine-0"]')
+
+
+def _from_format_1(table: dict[str, Any]) -> dict[str, Any]:
+    """It left claims out by an expected verdict of "left out", and all unlisted ones by "*"."""
+    if not isinstance(expected := table.get("expected"), dict):
+        return table
+    verdicts = {name: verdict for name, verdict in expected.items() if verdict != "left out"}
+    if "*" in verdicts:
+        raise InputError('"*" can only be "left out"; list each verdict by its claim')
+    migrated: dict[str, Any] = {"expected": verdicts}
+    if "*" in expected:
+        migrated["only"] = list(verdicts)
+    if without := sorted(expected.keys() - verdicts.keys() - {"*"}):
+        migrated["without"] = without
+    return table | migrated
+
+
+def _read_file(table: dict[str, Any]) -> _File:
+    if isinstance(table.get("roles"), dict):
+        for key in table["roles"].keys() & {"format", *_File.__annotations__}:
+            raise InputError(f"{key} stands under [roles]; move it above that line")
+    found = table.pop("format", 1)
+    if found not in range(1, FORMAT + 1):
+        raise InputError(f"in format {found}, but this release reads format {FORMAT}")
+    return from_table(_File, _from_format_1(table) if found == 1 else table)
+
+
+def _seeds(
+    names: tuple[str, ...] | str, folder: Path, tokeniser: str | None, allow_code: bool
+) -> tuple[Player, ...]:
+    listed = [names] if isinstance(names, str) else names
+    if not 0 < len(listed) <= MOST_SEEDS:
+        raise InputError(f"needs from 1 to {MOST_SEEDS} models, not {len(listed)}")
+    players = [
+        player
+        for name in listed
+        for player in find_players(name, folder, tokeniser, allow_code=allow_code)
+    ]
+    places = [player.checkpoint or player.source for player in players]
+    for player, place in zip(players, places, strict=True):
+        if places.count(place) > 1:
+            raise InputError(f"lists {player.name} twice, but each seed must be a run of its own")
+    return tuple(players)
+
+
+def _roles(
+    file: _File, folder: Path, project: Project, allow_code: bool
+) -> dict[str, tuple[Player, ...]]:
+    known, named = roles(project.claims.values()), dict(file.roles)
+    for role in named.keys() - known:
+        raise InputError(f"unknown role {role!r}; {suggestion(role, known, 'roles')}")
+    if file.other_roles == "shipped":
+        for role in (role for role in known if role not in named):
+            if role not in shipped_models():
+                hint = suggestion(role, shipped_models(), "shipped models")
+                raise InputError(f"a claim lists the model {role!r}, which has no role here; {hint}")
+            named[role] = role
+    tokeniser = file.tokeniser and str(Description.parse(file.tokeniser, folder))
+    players = {}
+    for role, names in named.items():
+        try:
+            players[role] = _seeds(names, folder, tokeniser, allow_code)
+        except InputError as error:
+            raise InputError(f"roles.{role}: {error}") from None
+    return players
+
+
+def _files(project: Project) -> dict[str, Path]:
+    return {path.stem: path for path in visible(project.folder / "suites", "*.toml")}
+
+
+def _ledger(path: Path, name: object) -> Path | None:
+    return (path.parent / name).resolve() if name and isinstance(name, str) else None
+
+
+def _suite(path: Path, table: dict[str, Any], project: Project, allow_code: bool) -> MazeSuite:
+    file = _read_file(table)
+    # A mistyped id would silently change which claims are measured.
+    for claim in sorted({*(file.only or ()), *file.without} - project.claims.keys()):
+        hint = suggestion(claim, project.claims, "claims")
+        raise InputError(f"lists the unknown claim {claim!r}; {hint}")
+    ledger = _ledger(path, file.ledger)
+    for name, other in _files(project).items():
+        is_taken = ledger and ledger == _ledger(other, read_toml(other).get("ledger"))
+        if is_taken and not other.samefile(path):
+            raise InputError(f"{file.ledger} is the ledger of the suite {name}; name another file")
+    return MazeSuite(
+        name=path.stem,
+        ledger=ledger,
+        expected=dict(file.expected),
+        roles=_roles(file, path.parent, project, allow_code),
+        items=file.items,
+        generator=file.generator,
+        size=file.size,
+        controls=file.controls,
+        only=None if file.only is None else frozenset(file.only),
+        without=frozenset(file.without),
+    )
+
+
+def suite_names(project: Project) -> list[str]:
+    """Those in claims/suites/, with the default first."""
+    return list(dict.fromkeys([project.default_suite, *_files(project)]))
+
+
+def read_suite(name: str, project: Project, *, allow_code: bool = False) -> MazeSuite:
+    """One of the project's by name, or a TOML file."""
+    files = _files(project)
+    path = files.get(name, Path(name))
+    if not path.exists():
+        names = ", ".join(suite_names(project))
+        raise InputError(f"{name}: no such file or shipped suite ({names})")
+    table = read_toml(path)
+    try:
+        return _suite(path, table, project, allow_code)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None

@@ -1,0 +1,27 @@
+import pytest
+
+from mazeclaims.audit.inventory import read_claims
+from mazeclaims.audit.ledger import default_ledger
+from mazeclaims.catalogue import CLAIMS
+from mazeclaims.audit.citing import evidence
+from mazeclaims.audit.citing.citations import Citations
+
+
+@pytest.fixture(scope="module")
+def tip():
+    citations = Citations(read_claims(CLAIMS), default_ledger(CLAIMS).results)
+    return lambda name: evidence.of_value(citations.find(name))
+
+
+def test_controls_that_differ_only_in_hops_stand_as_one(tip):
+    shown = tip("reach.ordinary")
+    assert "Controls: bfs: 100.0%; " in shown
+    assert "; junction search 1 to 8: 50.0% to 100.0%; target search 1 to 8: " in shown
+
+
+def test_a_cut_has_its_own_claims_other_values_as_controls(tip):
+    assert "no other solver; measured beside it: random " in tip("search.binding")
+
+
+def test_a_single_run_is_called_one_seed(tip):
+    assert "Seeds: one\n" in tip("solve.quick")

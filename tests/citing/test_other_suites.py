@@ -1,0 +1,50 @@
+"""The paper's values and tallies for suites other than the default one."""
+
+from dataclasses import replace
+
+import pytest
+
+from mazeclaims.audit.inventory import read_claims
+from mazeclaims.audit.ledger import default_ledger
+from mazeclaims.audit.results import Verdict
+from mazeclaims.catalogue import CLAIMS
+from mazeclaims.errors import InputError
+from mazeclaims.audit.citing import evidence
+from mazeclaims.audit.citing.citations import Citations
+
+VERDICTS = {  # in the default suite, and in the other
+    "junction.prim": (Verdict.SAME_DIRECTION, Verdict.REPLICATED),
+    "scramble.gap": (Verdict.MISREAD, Verdict.NOT_REPLICATED),
+    "relabel.chain-only": (Verdict.REPLICATED, Verdict.NOT_REPLICATED),
+    "truncate.k-hop": (Verdict.INCONCLUSIVE, Verdict.REPLICATED),
+    "pair.correlation": (Verdict.REPLICATED, Verdict.INCONCLUSIVE),
+    "solve.prim": (Verdict.HOLDS, Verdict.FAILS),  # ours, so in no tally
+}
+
+
+@pytest.fixture(scope="module")
+def citations():
+    recorded = default_ledger(CLAIMS).results
+    default, other = (
+        {name: replace(recorded[name], verdict=both[side]) for name, both in VERDICTS.items()}
+        for side in (0, 1)
+    )
+    return Citations(read_claims(CLAIMS), recorded | default, {"other": other})
+
+
+def test_suites_agree_if_both_decide_a_claim_on_the_same_side(citations):
+    tallies = citations.tallies()
+    kinds = "measured", "decided", "decided in both", "alike"
+    assert [tallies[f"tally other:{kind}"] for kind in kinds] == ["5", "4", "3", "2"]
+
+
+def test_a_value_says_whose_it_is_and_how_to_measure_it_again(citations):
+    shown = evidence.of_value(citations.find("other:junction.prim"))
+    assert "accuracy (suite other): " in shown
+    assert shown.endswith("-s claims -- --suite other -k junction.prim")
+
+
+@pytest.mark.parametrize("name", ["other:probe.means", "absent:junction.prim"])
+def test_the_default_suite_never_stands_in_for_a_missing_value(citations, name):
+    with pytest.raises(InputError, match=f"unknown claim '{name}'"):
+        citations.find(name)

@@ -1,0 +1,80 @@
+"""Prints an invented result before each render, and compares the text with literals.
+
+The ledger can be right and the paper still wrong, if the code between them is.
+"""
+
+from mazeclaims.audit.inventory import Claim
+from mazeclaims.audit.results import (
+    ControlRun,
+    Discrimination,
+    Reading,
+    Record,
+    Result,
+    Seed,
+    Value,
+    Verdict,
+)
+from mazeclaims.errors import InputError
+from mazeclaims.audit.citing.citations import Citations, printed
+
+EXPECTED = {
+    "claim x": "61.3%",
+    "claim x/other": "-0.125 nats",
+    "claim x/second/rate": "11.3%",
+    "interval x": "61.3% [55.3, 65.3]",
+    "source x": "88.2%",
+    "seeds x": "60.1, 62.5",
+    "control x bfs": "99.0%",
+    "control x uniform": "50.0%",
+    "verdict x": "not replicated",
+    "replicates x": "does not replicate",
+    "replicates x/second/rate": "replicates",
+    "evidence x": "non-discriminating",
+    "claim elsewhere:x": "11.3%",
+    "replicates elsewhere:x": "replicates",
+    "tally elsewhere:decided in both": "1",
+    "tally elsewhere:alike": "0",
+    "cells": "88.2% | 61.3% [55.3, 65.3] | 60.1, 62.5 | 2,000 | 99.0%",
+    "tallied not replicated": "1 does not replicate",
+    "tallied replicated": "0 replicate",
+}
+
+
+def _reading(mean: float, verdict: Verdict) -> Reading:
+    def values(rate: float) -> dict[str, Record | None]:
+        nats = Record(-0.125, -0.25, 0.5, 10, 0)
+        return {"rate": Record(rate, rate - 6, rate + 4, 2000, 0.2), "other": nats}
+
+    return Reading(
+        Discrimination.NON_DISCRIMINATING,
+        isolates=(),
+        vacuous=False,
+        values={
+            "rate": Value("percent", values(mean)["rate"]),
+            "other": Value("nats", values(mean)["other"]),
+        },
+        seeds=tuple(Seed(None, values(mean + side), verdict) for side in (-1.2, 1.2)),
+        controls={
+            "uniform": ControlRun("neither", values(50)),
+            "bfs": ControlRun("satisfies", values(99)),
+        },
+        verdict=verdict,
+    )
+
+
+def check_printing() -> None:
+    first, second = _reading(61.3, Verdict.NOT_REPLICATED), _reading(11.3, Verdict.REPLICATED)
+    result = Result({"main": first, "second": second}, first.verdict, first.discrimination)
+    elsewhere = Result({"main": second}, second.verdict, second.discrimination)
+    claim = Claim("x", "", "", ("prim",), {"rate": 88.2})
+    citations = Citations({"x": claim}, {"x": result}, {"elsewhere": {"x": elsewhere}})
+    found = citations.tallies() | {"cells": " | ".join(citations.find("x").cells())}
+    for shortcode, wanted in EXPECTED.items():
+        if shortcode not in found:
+            kind, name, *rest = shortcode.split()
+            found[shortcode] = printed(kind, citations.find(name), " ".join(rest))
+        if found[shortcode] != wanted:
+            raise InputError(
+                f"the printing code is wrong: for a specimen, '{shortcode}' gives "
+                f"'{found[shortcode]}' in place of '{wanted}'"
+            )
