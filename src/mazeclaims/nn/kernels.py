@@ -2,10 +2,6 @@
 
 import ctypes
 import logging
-import os
-import shlex
-import subprocess
-import tempfile
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -17,9 +13,12 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from mazeclaims.errors import printable
+from mazeclaims.nn.compiler import BuildError, load_library
 from mazeclaims.nn.config import Config
 from mazeclaims.nn.transformer import EPS, Block, Ops
 
+READS = ("native/*.cpp", "native/*.h")  # a literal, by which fingerprints follow these files
+OPTIONS = ("-std=c++17", "-O3", "-march=native", "-funroll-loops", "-fno-strict-aliasing")
 MULTIPLE = 16  # of every width that kernels.cpp takes
 
 
@@ -43,27 +42,21 @@ class Packed(Ops):
         return out.transpose(1, 2)[:, -keep:].to(qkv.dtype)
 
 
+def _sources() -> list[Path]:
+    found = (file for pattern in READS for file in Path(__file__).parent.glob(pattern))
+    return sorted(file for file in found if not file.name.startswith("."))
+
+
 @cache
 def _compile(dim: int, dtype: torch.dtype, *options: str) -> ctypes.CDLL | None:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        library = str(Path(folder) / "kernels.so")
-        command = [
-            *shlex.split(os.environ.get("CXX", "c++")),
-            *("-std=c++17", "-O3", "-march=native", "-funroll-loops", "-fno-strict-aliasing"),
-            *("-shared", "-fPIC", *options),
-            *(f"-DDIM={dim}", f"-DBF16={int(dtype == torch.bfloat16)}"),
-            *(str(Path(__file__).with_name("native") / "kernels.cpp"), "-o", library),
-        ]
-        try:
-            subprocess.run(command, check=True, capture_output=True)
-            loaded = ctypes.CDLL(library)
-            return loaded if loaded.prepare() else _compile(dim, dtype, "-DNO_AMX")
-        except OSError as error:
-            cause = str(error)
-        except subprocess.CalledProcessError as error:
-            cause = error.stderr.decode(errors="replace").strip().partition("\n")[0]
-    logging.getLogger(__name__).warning("Using plain torch, which is slower: %s", printable(cause))
-    return None
+    shape = f"-DDIM={dim}", f"-DBF16={int(dtype == torch.bfloat16)}"
+    try:
+        library = load_library(_sources(), [*OPTIONS, *options, *shape])
+    except BuildError as error:
+        note = "Using plain torch, which is slower. The kernels need GCC 12 or later, or Clang: %s"
+        logging.getLogger(__name__).warning(note, printable(error))
+        return None
+    return library if library.prepare() else _compile(dim, dtype, "-DNO_AMX")
 
 
 def build(config: Config, dtype: torch.dtype) -> ctypes.CDLL | None:

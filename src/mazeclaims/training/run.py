@@ -40,7 +40,8 @@ Report = Callable[[dict[str, Any]], None]
 def _code_hash() -> str:
     package = Path(__file__).parents[1]
     parts = ("mazes/*.py", "nn/*.py", "training/*.py", "nn/native/*")
-    files = sorted(file for pattern in parts for file in package.glob(pattern))
+    found = (file for pattern in parts for file in package.glob(pattern))
+    files = sorted(file for file in found if not file.name.startswith("."))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
