@@ -12,8 +12,9 @@ from dataclasses import replace
 import torch
 
 from mazeclaims.training.hardware import Hardware, detect, tune_process
+from mazeclaims.training.objective import validation_rate
 from mazeclaims.training.recipe import Loss, Optimiser, Recipe, load_recipe
-from mazeclaims.training.trainer import Trainer, validation_rate
+from mazeclaims.training.trainer import Trainer
 
 GOAL = 0.85
 PATIENCE = 30  # the field's recipe is stopped at this many times our time

@@ -20,9 +20,10 @@ from mazeclaims.solvers.rollout import roll_out
 from mazeclaims.training import run as runs
 from mazeclaims.training.folder import read_run
 from mazeclaims.training.hardware import Hardware, detect
+from mazeclaims.training.objective import validation_rate
 from mazeclaims.training.reach import two_target_rates
 from mazeclaims.training.recipe import Data, Loss, Optimiser, load_recipe
-from mazeclaims.training.trainer import Trainer, validation_rate
+from mazeclaims.training.trainer import Trainer
 
 TINY = """
 steps = 80

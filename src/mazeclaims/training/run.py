@@ -14,8 +14,16 @@ from mazeclaims.catalogue import CHECKPOINT, RECORD
 from mazeclaims.errors import InputError
 from mazeclaims.nn.checkpoint import load_checkpoint, save_checkpoint
 from mazeclaims.nn.tensorfile import read_tensors, write_tensors
-from mazeclaims.storage import write_document
-from mazeclaims.training.folder import FORMAT, STATE, describe, is_finished
+from mazeclaims.storage import make_folder, write_document
+from mazeclaims.training.folder import (
+    FORMAT,
+    KEPT,
+    STATE,
+    describe,
+    is_finished,
+    kept_folder,
+    require_kept,
+)
 from mazeclaims.training.footprint import check_fits
 from mazeclaims.training.graphed import GraphedTrainer
 from mazeclaims.training.hardware import Hardware, detect, tune_process
@@ -82,6 +90,23 @@ def train(
     return folder / CHECKPOINT
 
 
+def _keep(folder: Path, trainer: Trainer, seed: int, record: dict[str, Any]) -> None:
+    """Writes a folder like a finished run's, with the record so far."""
+    recipe, step = trainer.recipe, {"step": trainer.steps_done}
+    kept = make_folder(kept_folder(folder, recipe, trainer.steps_done))
+    write_document(kept / RECORD, record | step)
+    run = describe(recipe, seed) | step
+    save_checkpoint(kept / CHECKPOINT, trainer.model, run, recipe.stored_as)
+
+
+def _delete_partial_files(folder: Path) -> None:
+    """Those of attempts that were killed while they wrote."""
+    for place in (folder, *(folder / KEPT).glob("step-*")):
+        for name in (STATE, RECORD, CHECKPOINT):
+            for leftover in place.glob(f"{name}.*.partial"):
+                leftover.unlink()
+
+
 def _train(
     recipe: Recipe, folder: Path, seed: int, report: Report | None, hardware: Hardware
 ) -> None:
@@ -94,10 +119,14 @@ def _train(
     if (folder / STATE).exists():
         state, header = read_tensors(folder / STATE, STATE_FORMAT)
         trainer.restore(state)
+        require_kept(folder, recipe, trainer.steps_done)
         record, losses = header["record"], header["losses"]
         if not record["hardware"].endswith(str(hardware)):
             record["hardware"] += f"; after step {trainer.steps_done}: {hardware}"
     write_document(folder / RECORD, record)
+    kept_steps = recipe.kept_steps()
+    if trainer.steps_done == 0 and 0 in kept_steps:
+        _keep(folder, trainer, seed, record)
 
     fewest = MIN_REACH_STEPS if recipe.record_reach else MIN_CURVE_STEPS
     every = STOP_STEPS if recipe.stop_at else max(recipe.steps // CURVE_POINTS, fewest)
@@ -119,6 +148,8 @@ def _train(
             losses = []
         record["steps_done"], record["seconds"] = done, round(time.monotonic() - started, 1)
         record["cpu_seconds"] = round(time.process_time() - cpu_started, 1)
+        if done in kept_steps:  # before the state, so that a resumed run never skips one
+            _keep(folder, trainer, seed, record)
         if time.monotonic() - saved >= save_seconds:
             header = {"format": STATE_FORMAT, "record": record, "losses": losses}
             write_tensors(folder / STATE, trainer.state(), header)
@@ -130,7 +161,5 @@ def _train(
     # The checkpoint marks the run as finished, so it is written last.
     write_document(folder / RECORD, record)
     save_checkpoint(folder / CHECKPOINT, trainer.model, describe(recipe, seed), recipe.stored_as)
-    for name in (STATE, RECORD, CHECKPOINT):
-        for leftover in folder.glob(f"{name}.*.partial"):  # from attempts that were killed
-            leftover.unlink()
+    _delete_partial_files(folder)
     (folder / STATE).unlink(missing_ok=True)

@@ -44,7 +44,7 @@ class Run:
 
 
 def plan(names: Sequence[str], seeds: Sequence[int], out: Path) -> list[Run]:
-    """Recipes by seeds. Recipes that describe the very same run share one folder."""
+    """Recipes by seeds. Those with the same run and the same checkpoints share one folder."""
     runs: dict[object, Run] = {}
     for name in names:
         recipe, stem = load_recipe(name), Path(name).name.removesuffix(".toml")
@@ -52,7 +52,7 @@ def plan(names: Sequence[str], seeds: Sequence[int], out: Path) -> list[Run]:
             run = Run(recipe, seed, out.absolute() / f"{stem}-{seed}")
             if any(r.folder == run.folder and r != run for r in runs.values()):
                 raise InputError(f"two different recipes are both named {stem}")
-            runs.setdefault(recipe.identity(seed), run)
+            runs.setdefault((recipe.identity(seed), recipe.kept_steps()), run)
     return list(runs.values())
 
 
