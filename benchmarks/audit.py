@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 
 from threadpoolctl import threadpool_limits
 
@@ -12,8 +13,9 @@ from mazeclaims.catalogue import CLAIMS, find_checkpoint
 from mazeclaims.experiments.junction import junction
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.samples import Mazes
+from mazeclaims.models.model import Model, from_network
+from mazeclaims.models.native import Native
 from mazeclaims.nn.checkpoint import load_checkpoint
-from mazeclaims.nn.solver import Network
 
 
 def _audit(name: str, cache: str, *arguments: str) -> None:
@@ -28,7 +30,7 @@ def _audit(name: str, cache: str, *arguments: str) -> None:
     )
 
 
-def _junction_seconds(network: Network, items: int) -> float:
+def _junction_seconds(network: Model, items: int) -> float:
     start = time.process_time()
     junction(Subject(Mazes(seed=items), network), items).accuracy().interval()
     return time.process_time() - start
@@ -36,9 +38,11 @@ def _junction_seconds(network: Network, items: int) -> float:
 
 def main() -> None:
     with threadpool_limits(1):
-        network = Network(load_checkpoint(find_checkpoint("prim")), compiled=True)
+        network = from_network(load_checkpoint(find_checkpoint("prim")))
         _, few, many = (_junction_seconds(network, items) for items in (999, 1000, 10_000))
-        plain = _junction_seconds(Network(network.model), 1001)
+        plain = _junction_seconds(
+            replace(network, decoder=Native(network.network, kernels=False)), 1001
+        )
     print(f"plain torch: {plain / few:.1f} times the CPU time of the C++ kernels", flush=True)
     print(f"ten times the junctions: {many / few:.1f} times the CPU time", flush=True)
     with tempfile.TemporaryDirectory() as cache:

@@ -23,7 +23,6 @@ from mazeclaims.mazes.search import adjacency, distances
 from mazeclaims.mazes.tokens import encode
 from mazeclaims.mazes.vocabulary import cell_ids
 from mazeclaims.mazes.walls import wall_edits
-from mazeclaims.nn.dissection import Dissection
 from mazeclaims.solvers.program import Board
 from mazeclaims.solvers.reference import BFS, NoisyBFS, TargetSearch
 from mazeclaims.solvers.search import Search
@@ -159,7 +158,7 @@ def test_quarters_are_the_nearest_recorded_steps():
 
 
 def test_a_dissection_with_nothing_cut_or_shifted_is_the_network(network, forks):
-    inside, prompts = Dissection(network.model), [fork.prompt for fork in forks[:6]]
+    inside, prompts = network, [fork.prompt for fork in forks[:6]]
     nothing = np.zeros((6, 4, 130, 130), bool)
     assert np.allclose(inside.severed(prompts, nothing), network.log_probs(prompts), atol=1e-3)
     for double in (False, True):
@@ -175,14 +174,14 @@ def test_a_cut_from_the_whole_question_is_the_networks_own_blinding(network, for
     length, keys = len(encode(prompt)), circuit.tokens_of(forks[0].chain_slots())
     hidden, mask = np.zeros((1, 4, length, length), bool), np.zeros((1, 4, 98), bool)
     hidden[0, 1, 98:][:, keys] = mask[0, 1, keys] = True
-    severed = Dissection(network.model).severed([prompt], hidden)
+    severed = network.severed([prompt], hidden)
     assert np.allclose(severed, network.blinded([prompt], mask), atol=1e-3)
     assert not np.allclose(severed, network.log_probs([prompt]), atol=1e-2)
     assert encode(prompt)[circuit.target_token(5)] == encode(prompt.then(prompt.target))[-1]
 
 
 def test_steering_by_nothing_changes_no_path(network):
-    steering = Steering(Subject(MAZES, network, 20), Dissection(network.model))
+    steering = Steering(Subject(MAZES, network, 20), network)
     still = {edge: 0 * direction for edge, direction in steering.probe.items()}
     rates = steering.success("move", still)
     assert rates["usable"].value > 30

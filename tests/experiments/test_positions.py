@@ -8,9 +8,9 @@ from mazeclaims.experiments import donor, inversion, lists
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.tokens import encode, list_positions, list_tokens
+from mazeclaims.models.model import from_network
 from mazeclaims.nn.config import Config
 from mazeclaims.nn.initial import random_network
-from mazeclaims.nn.solver import Network
 from mazeclaims.solvers.reference import BFS, PositionBoundBFS
 
 BOUND = Subject(Mazes(split="validation"), PositionBoundBFS(), 40)
@@ -36,7 +36,7 @@ def test_a_network_takes_its_positions_from_the_slots(positions):
     tokens, listed = encode(prompt), list_positions(prompt)
     places = [*listed, *range(98, 98 + len(tokens) - len(listed))]
     plain = model(torch.tensor([tokens]), torch.tensor([places]))[0, -1].log_softmax(-1)
-    assert Network(model).log_probs([prompt])[0] == pytest.approx(plain.numpy(), abs=1e-5)
+    assert from_network(model).log_probs([prompt])[0] == pytest.approx(plain.numpy(), abs=1e-5)
 
 
 def test_the_controls_tell_a_shift_from_a_loss_of_evidence():

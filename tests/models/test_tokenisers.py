@@ -12,6 +12,7 @@ import mazeclaims as mc
 from mazeclaims.mazes.descriptions import Description
 from mazeclaims.mazes.tokenisers import Tokeniser, modular, rasterized, read_vocabulary
 from mazeclaims.mazes.vocabulary import PADDING, TOKENS
+from mazeclaims.models.batches import batches
 from mazeclaims.models.fit import check_fit
 
 OURS = TOKENS[:36]
@@ -20,7 +21,7 @@ PROMPTS = [replace(p, path=p.path[: n % 4]) for n, p in enumerate(mc.Mazes().tak
 
 def renumbered(tokens, start=0, pad=0):
     """It reads these tokens' ids, and only after ``start`` more, or when padded to ``pad``."""
-    network = mc.load("prim").model
+    network = mc.load("prim").module
     theirs = torch.tensor([tokens.index(text) for text in OURS])
     ours = torch.zeros(len(tokens), dtype=torch.long).index_put((theirs,), torch.arange(36))
 
@@ -87,16 +88,35 @@ SAVED = {
 def test_a_users_own_list(saved, tmp_path):
     tokens, file = ("<s>", *OURS[::-1]), tmp_path / "my, tokens"
     file.write_text(SAVED[saved](tokens), encoding="utf-16")
-    row, _ = Tokeniser(Description.parse(f"{file},start=<s>"), 37).row(PROMPTS[0])
+    row = Tokeniser(Description.parse(f"{file},start=<s>"), 37).row(PROMPTS[0])
     assert [tokens[token] for token in row] == ["<s>", *(OURS[n] for n in mc.encode(PROMPTS[0]))]
+
+
+def positions(prompt, tokeniser):
+    (batch,) = batches([replace(prompt, slots=prompt.slots or tuple(range(25)))], tokeniser)
+    return batch.whole()[1][0].tolist()
+
+
+def test_unknown_tokens_are_not_summed_before_the_greedy_choice():
+    shares = np.zeros((3, 136))
+    shares[:, 20], shares[:, 21] = (0.3, 0.8, 0.3), (0.1, 0.1, 0.1)
+    shares[0, 36:], shares[1, 36:], shares[2, 99] = 0.006, 0.001, 0.6
+    with np.errstate(divide="ignore"):
+        answers = np.exp(
+            Tokeniser(Description("rasterized", 5), 136).our_columns(np.log(shares), 5)
+        )
+    best = TOKENS.index(rasterized(5)[20])
+    assert answers.argmax(axis=1).tolist() == [best, best, PADDING]
+    assert answers[1:, PADDING] == pytest.approx([0.1, 0.6])
+    assert answers.sum(axis=1) == pytest.approx(1)
 
 
 def test_a_gap_in_the_list_moves_nothing_under_left_padding():
     whole, tokeniser = PROMPTS[0], Tokeniser(Description(start="0", pad=120), 36)
     cut = replace(whole, edges=whole.edges[1:], slots=tuple(range(1, 25)))
-    places = tokeniser.row(whole)[1]
+    places = positions(whole, tokeniser)
     assert places == list(range(120))
-    assert tokeniser.row(cut)[1] == places[:16] + places[20:]
+    assert positions(cut, tokeniser) == places[:16] + places[20:]
 
 
 @pytest.mark.parametrize(
@@ -133,8 +153,8 @@ def test_a_list_that_cannot_work(content, cause, tmp_path):
 
 
 def test_a_grid_beyond_the_vocabulary_is_named():
-    with pytest.raises(mc.InputError, match=r"is 6x6.*ends at 5x5"):
-        mc.audit_model(mc.CausalModel(mc.load("prim").model), mc.Mazes(size=6), items=20)
+    with pytest.raises(mc.InputError, match=r"is 6x6.*reads 5x5"):
+        mc.audit_model(mc.CausalModel(mc.load("prim").module), mc.Mazes(size=6), items=20)
 
 
 def test_plain_text_is_read_in_order(tmp_path):

@@ -1,13 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 
 from mazeclaims.experiments.minimal import minimal_pairs
 from mazeclaims.mazes.samples import Mazes
+from mazeclaims.mazes.vocabulary import SEPARATOR
+from mazeclaims.models.model import from_network
+from mazeclaims.models.stitch import stitched
 from mazeclaims.nn.config import Config
+from mazeclaims.nn.hooks import Hooks
 from mazeclaims.nn.initial import random_network
-from mazeclaims.nn.solver import Network
-from mazeclaims.nn.stitch import stitched
 
 PAIRS = minimal_pairs(Mazes(split="validation"), 20, False)
 PROMPTS, DONORS = [pair.item.prompt for pair in PAIRS], [pair.flipped for pair in PAIRS]
@@ -23,7 +27,7 @@ def same(a, b):
 
 @pytest.fixture(params=["learned", "rope"])
 def network(request):
-    return Network(random_network(Config(layers=3, positions=request.param), 0))
+    return from_network(random_network(Config(layers=3, positions=request.param), 0)).remembering()
 
 
 def test_patching_a_run_with_itself_or_nowhere_changes_nothing(network):
@@ -49,25 +53,53 @@ def test_a_change_reaches_only_later_entries_and_only_after_the_first_layer(netw
 
 
 def test_an_isolated_entry_knows_nothing_of_the_others(network, monkeypatch):
-    seen = []
-    monkeypatch.setattr(network, "_next", lambda _, memories: seen.extend(memories) or [0])
+    seen, run = [], network.decoder.run
+
+    def watched(ids, positions, hooks, keep):
+        reading = replace(hooks, after=lambda _, stream: seen.append(stream[0, :98].clone()))
+        return run(ids, positions, reading, keep)
+
+    monkeypatch.setattr(network.decoder, "run", watched)
     for prompt in PROMPTS + DONORS:
         network.isolated([prompt])
-    differs = (torch.stack(seen[:20]) - torch.stack(seen[20:])).abs().amax(dim=(3, 4, 5)) > 1e-5
+    own, theirs = torch.stack(seen).unflatten(0, (2, 20, 3))
+    differs = (own - theirs).abs().amax(dim=3) > 1e-5
     assert differs.any()
     assert not (differs.numpy() & ~MOVED).any()
 
 
+def test_a_remembered_list_is_hidden_as_a_fresh_one_is(network):
+    fresh = from_network(network.network)
+    assert same(network.blinded(PROMPTS, MOVED), fresh.blinded(PROMPTS, MOVED))
+
+
+def test_hooks_read_and_edit_the_stream(network):
+    def silence(layer, stream):
+        if layer == 2:
+            stream.zero_()
+
+    assert same(network.run(PROMPTS, Hooks(after=silence)), np.log(1 / 36))
+    assert same(network.run(PROMPTS, Hooks(after=lambda *_: None)), network.log_probs(PROMPTS))
+
+
+def test_a_changed_module_gives_new_answers(network):
+    model = from_network(network.network)
+    before = model.log_probs(PROMPTS)
+    with torch.no_grad():
+        model.network.embed.weight[SEPARATOR] *= -1  # a token of the list alone
+    assert not same(model.log_probs(PROMPTS), before)
+
+
 def test_a_seam_undoes_a_change_of_basis(network):
     """RMSNorm without gains ignores a rotation, so the copy computes the same in another format."""
-    turned = random_network(network.model.config, 0).requires_grad_(False)
+    turned = random_network(network.network.config, 0).requires_grad_(False)
     basis = torch.linalg.qr(torch.randn(64, 64, generator=torch.Generator().manual_seed(0)))[0]
     for name, weight in turned.named_parameters():
         weight.copy_(basis.T @ weight if "_out" in name else weight @ basis)
     fitting, plain = Mazes(split="train").take(50), network.log_probs(PROMPTS)
 
     def error(lower):
-        return np.abs(stitched(lower, network.model, 2, fitting).log_probs(PROMPTS) - plain)
+        return np.abs(stitched(lower, network.network, 2, fitting).log_probs(PROMPTS) - plain)
 
     assert error(turned).max() < 0.01
-    assert error(random_network(network.model.config, 1)).max() > 0.05
+    assert error(random_network(network.network.config, 1)).max() > 0.05

@@ -9,11 +9,13 @@ from mazeclaims.errors import InputError
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.tokens import encode
 from mazeclaims.mazes.vocabulary import PATH_START, SEPARATOR
+from mazeclaims.models.model import from_network
+from mazeclaims.models.native import Native
 from mazeclaims.nn.config import Config
+from mazeclaims.nn.hooks import NO_HOOKS
 from mazeclaims.nn.inference import Compiled
 from mazeclaims.nn.initial import initial_network, random_network
 from mazeclaims.nn.kernels import _compile
-from mazeclaims.nn.solver import Network
 from mazeclaims.nn.transformer import PLAIN, sinusoids
 
 PROMPTS = [
@@ -31,11 +33,11 @@ def model(request):
 def test_a_mixed_batch_with_remembered_lists_equals_plain_passes(model, compiled):
     prompts = PROMPTS + [prompt.then((0, 0)) for prompt in PROMPTS]
     alone = [model(torch.tensor([encode(p)]))[0, -1].log_softmax(-1).numpy() for p in prompts]
-    network = Network(model, compiled=compiled)
+    network = replace(from_network(model), decoder=Native(model, kernels=compiled)).remembering()
     if compiled:
         if not shutil.which("c++"):
             pytest.skip("needs a C++ compiler")
-        assert isinstance(network._causal(torch.zeros(1, 1)), Compiled)
+        assert isinstance(network.decoder.ops(torch.zeros(1, 1), NO_HOOKS, ()), Compiled)
     for _ in range(2):
         assert network.log_probs(prompts) == pytest.approx(np.array(alone), abs=1e-5)
 
@@ -47,14 +49,15 @@ def plain_passes(model, prompts):
 
 def test_networks_do_not_share_remembered_lists(model):
     other = random_network(model.config, 1)
-    Network(model).log_probs(PROMPTS)
-    assert Network(other).log_probs(PROMPTS) == plain_passes(other, PROMPTS)
+    first = from_network(model).remembering()
+    first.log_probs(PROMPTS)
+    assert from_network(other).remembering().log_probs(PROMPTS) == plain_passes(other, PROMPTS)
 
 
 def test_answers_along_a_path_are_those_of_each_start_of_it(model):
     (prompt,) = Mazes().take(1)
     starts = [replace(prompt, path=prompt.path[:n]) for n in range(len(prompt.path) + 1)]
-    assert Network(model).log_probs_along([prompt])[0] == plain_passes(model, starts)
+    assert from_network(model).log_probs_along([prompt])[0] == plain_passes(model, starts)
 
 
 def test_a_failed_compilation_is_reported(monkeypatch, caplog):
@@ -81,7 +84,7 @@ def test_rope_turns_adjacent_pairs_as_complex_numbers():
 
 def test_residuals_are_read_at_the_named_tokens(model):
     tokens = torch.tensor([encode(PROMPTS[0])])
-    found = Network(model).residuals(PROMPTS[:1], [PATH_START, SEPARATOR], 2)
+    found = from_network(model).residuals(PROMPTS[:1], [PATH_START, SEPARATOR], 2)
     for layer, x in enumerate(model.stream(tokens)):
         assert found[0, 0, layer] == pytest.approx(x[0, 104].numpy(), abs=1e-5)
         assert found[0, 1, layer] == pytest.approx(x[0, 4:97:4].mean(0).numpy(), abs=1e-5)
@@ -89,7 +92,7 @@ def test_residuals_are_read_at_the_named_tokens(model):
 
 def test_last_states_are_read_at_each_prompts_own_end(model):
     alone = [[*model.stream(torch.tensor([encode(p)]))][-1][0, -1].numpy() for p in PROMPTS]
-    assert Network(model).last_states(PROMPTS) == pytest.approx(np.array(alone), abs=1e-5)
+    assert from_network(model).last_states(PROMPTS) == pytest.approx(np.array(alone), abs=1e-5)
 
 
 def test_the_config_counts_the_parameters(model):
@@ -99,20 +102,20 @@ def test_the_config_counts_the_parameters(model):
 def test_the_untrained_control_reads_the_list_but_the_initial_weights_do_not(model):
     prompts = [PROMPTS[0], replace(PROMPTS[0], edges=PROMPTS[4].edges)]
     for network, differs in ((model, True), (initial_network(model.config, 0), False)):
-        first, second = Network(network).residuals(prompts, [PATH_START], 1)
+        first, second = from_network(network).residuals(prompts, [PATH_START], 1)
         assert (first != second).any() == differs
 
 
 def test_prompts_that_do_not_fit_are_refused(model):
     with pytest.raises(InputError, match="the maze is 7x7; the model reads 5x5"):
-        Network(model).log_probs(Mazes("dfs", 7).take(1))
+        from_network(model).log_probs(Mazes("dfs", 7).take(1))
     with pytest.raises(InputError, match="needs 201 tokens"):
-        Network(model).log_probs([replace(PROMPTS[0], edges=PROMPTS[0].edges * 2)])
+        from_network(model).log_probs([replace(PROMPTS[0], edges=PROMPTS[0].edges * 2)])
 
 
 def test_a_network_keeps_its_work_on_the_models_device():
     """The meta device refuses a tensor from the CPU, and then has no numbers to give back."""
-    network = Network(random_network(Config(layers=2), 0).to("meta"), compiled=True)
+    network = from_network(random_network(Config(layers=2), 0).to("meta")).remembering()
     prompts, mask = Mazes().take(2), np.zeros((2, 2, 98), bool)
     calls = [
         lambda: network.log_probs([replace(prompts[0], slots=tuple(range(25)))]),

@@ -41,7 +41,7 @@ def own_folders(monkeypatch, tmp_path):
 
 def as_neox(network):
     """Twice as wide, as ``to_hugging_face`` makes a GPT-2."""
-    ours, config = network.model, network.model.config
+    ours, config = network.module, network.module.config
     width, heads = config.width, config.heads
     model = transformers.GPTNeoXForCausalLM(
         transformers.GPTNeoXConfig(
@@ -77,7 +77,7 @@ def as_neox(network):
 
 def as_zanj(network, path, *, folded=False, **changes):
     """In TransformerLens 1.x's names. The format implies a start token, which ours never saw."""
-    gpt2, heads = mc.to_hugging_face(network).state_dict(), 2 * network.model.config.heads
+    gpt2, heads = mc.to_hugging_face(network).state_dict(), 2 * network.module.config.heads
     scale = math.sqrt(2)  # the format fixes LayerNorm's epsilon
     weights = {
         "embed.W_E": scale * gpt2["transformer.wte.weight"],
@@ -150,6 +150,20 @@ def close(found, wanted):
     np.testing.assert_allclose(found, wanted, atol=5e-3, rtol=1e-3)
 
 
+def assert_same_steering(hooked, native):
+    """Each list is pushed towards the next maze's, in the model's own stream."""
+    solved = native.mazes.take(20)
+
+    def follows(model, strength):
+        streams = model.stream(solved, range(98), 2)[:, 1]
+        return model.follows(solved, 1, strength * (np.roll(streams, 1, axis=0) - streams))
+
+    still, pushed = follows(native, 0), follows(native, 0.4)
+    assert 0 < pushed.sum() < still.sum()
+    assert np.array_equal(follows(hooked, 0), still)
+    assert np.array_equal(follows(hooked, 0.4), pushed)
+
+
 def assert_same_inside(hooked, native):
     rng = np.random.default_rng(0)
     mask = rng.random((len(PROMPTS), native.layers, 98)) < 0.2
@@ -158,16 +172,23 @@ def assert_same_inside(hooked, native):
     ]
     gaps = [replace(p, edges=p.edges[3:], slots=tuple(range(3, 25))) for p in PROMPTS]
     early = [replace(p, slots=(*range(24), 9)) for p in PROMPTS]
-    for prompts in (PROMPTS, gaps + early + PROMPTS):
-        close(hooked.log_probs(prompts)[:, :36], native.log_probs(prompts))
+    for model in (hooked, hooked.remembering()):
+        for prompts in (PROMPTS, gaps + early + PROMPTS):
+            close(model.log_probs(prompts)[:, :36], native.log_probs(prompts))
+        close(model.blinded(PROMPTS, mask)[:, :36], native.blinded(PROMPTS, mask))
     along = (np.concatenate(m.log_probs_along(PROMPTS))[:, :36] for m in (hooked, native))
     close(*along)
     close(hooked.patched(PROMPTS, donors, mask)[:, :36], native.patched(PROMPTS, donors, mask))
-    close(hooked.blinded(PROMPTS, mask)[:, :36], native.blinded(PROMPTS, mask))
+    cuts = np.tril(rng.random((len(PROMPTS), native.layers, 110, 110)) < 0.1, -1)
+    close(hooked.severed(PROMPTS, cuts)[:, :36], native.severed(PROMPTS, cuts))
+    patterns = native.attention(PROMPTS[:4], 100)
+    close(hooked.attention(PROMPTS[:4], 100)[:, :, : patterns.shape[2]], patterns)
+    assert_same_steering(hooked, native)
     close(hooked.isolated(PROMPTS)[:, :36], native.isolated(PROMPTS))
     for read in (
         lambda m: m.residuals(PROMPTS, [PATH_START, SEPARATOR], 2),
         lambda m: m.last_states(PROMPTS),
+        lambda m: m.stream(PROMPTS[:4], [7, 102], 2, double=True),
     ):
         theirs, ours = read(hooked)[..., :64], read(native)
         close(theirs / theirs.std(), ours / ours.std())  # a doubled stream has another scale
@@ -223,6 +244,9 @@ def test_a_start_token_and_left_padding_reach_every_intervention(tmp_path):
     everywhere = np.ones((len(PROMPTS), 6, 98), bool)
     close(hooked.patched(PROMPTS, donors, everywhere), hooked.log_probs(donors))
     close(hooked.blinded(PROMPTS, everywhere), hooked.blinded(donors, everywhere))
+    cuts = np.zeros((len(PROMPTS), 6, 110, 110), bool)
+    cuts[:, :, 98:, :98] = True
+    close(hooked.severed(PROMPTS, cuts), hooked.remembering().blinded(PROMPTS, everywhere))
 
 
 def audit(*arguments):
@@ -291,6 +315,26 @@ def test_their_like_can_be_hooked(kind):
     config = transformers.AutoConfig.for_model(kind, **SMALL, **extra)
     hooked = mc.load(transformers.AutoModelForCausalLM.from_config(config))
     assert (hooked.layers, hooked.reads_slots) == (2, True)
+    assert not hooked.cannot("attention")
+    close(hooked.remembering().log_probs(PROMPTS), hooked.log_probs(PROMPTS))
+
+
+@pytest.mark.parametrize(
+    ("kind", "attention"), [("mistral", "eager"), ("mistral", "sdpa"), ("gemma2", "eager")]
+)
+def test_a_sliding_window_is_kept_under_knock_outs(kind, attention):
+    torch.manual_seed(0)
+    extra = {"intermediate_size": 32, "num_key_value_heads": 1, "head_dim": 8}
+    config = transformers.AutoConfig.for_model(
+        kind, **SMALL, **extra, sliding_window=20, initializer_range=0.5
+    )
+    module = transformers.AutoModelForCausalLM.from_config(config, attn_implementation=attention)
+    hooked, nothing = mc.load(module), np.zeros((len(PROMPTS), 2, 98), bool)
+    plain = hooked.log_probs(PROMPTS)
+    for model in (hooked, hooked.remembering()):
+        close(model.blinded(PROMPTS, nothing), plain)
+        assert not np.allclose(model.blinded(PROMPTS, ~nothing), plain, atol=0.01)
+    assert not np.tril(hooked.attention(PROMPTS[:1], 100)[0, 0], -20).any()
 
 
 def test_a_model_that_cannot_be_hooked_says_so_and_still_answers(tmp_path, capsys):

@@ -10,9 +10,9 @@ import torch
 from transformers import GPT2Config, GPT2LMHeadModel
 
 import mazeclaims as mc
+from mazeclaims.models.model import from_network
 from mazeclaims.nn.config import Config
 from mazeclaims.nn.initial import random_network
-from mazeclaims.nn.solver import Network
 
 UNTRAINED = Config(size=7, layers=2, width=48, heads=3)
 
@@ -20,16 +20,16 @@ UNTRAINED = Config(size=7, layers=2, width=48, heads=3)
 @pytest.fixture(params=["prim", "terry", "learned", "rope"])
 def network(request):
     if request.param in ("learned", "rope"):
-        return Network(random_network(replace(UNTRAINED, positions=request.param), 0))
+        return from_network(random_network(replace(UNTRAINED, positions=request.param), 0))
     return mc.load(request.param)
 
 
 def test_logits_agree_over_the_whole_context(network):
-    config = network.model.config
+    config = network.module.config
     solved = mc.Mazes("dfs", config.size).take(4)
     tokens = torch.tensor([np.resize(mc.encode(p), config.context).tolist() for p in solved])
     with torch.no_grad():
-        ours, theirs = network.model(tokens), mc.to_transformer_lens(network)(tokens)
+        ours, theirs = network.module(tokens), mc.to_transformer_lens(network)(tokens)
     assert ours.std() > 0.1
     torch.testing.assert_close(theirs, ours, atol=1e-3, rtol=0)
 

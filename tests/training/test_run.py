@@ -13,9 +13,9 @@ from mazeclaims.mazes.lattice import lattice_edges, undirected
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.splits import in_split
 from mazeclaims.mazes.vocabulary import CELL_OF
+from mazeclaims.models.model import from_network
 from mazeclaims.nn.checkpoint import load_checkpoint
 from mazeclaims.nn.config import Config
-from mazeclaims.nn.solver import Network
 from mazeclaims.solvers.rollout import roll_out
 from mazeclaims.training import run as runs
 from mazeclaims.training.folder import read_run
@@ -185,7 +185,7 @@ def test_looped_blocks_stay_tied_through_training_and_on_disk(recipe_file, tmp_p
 def test_the_validation_rate_agrees_with_greedy_decoding():
     model = load_checkpoint(find_checkpoint("quick"))
     prompts = [replace(prompt, path=()) for prompt in Mazes(split="validation").take(400)]
-    solved = sum(map(lambda r, p: r.solves(p), roll_out(Network(model), prompts), prompts))
+    solved = sum(map(lambda r, p: r.solves(p), roll_out(from_network(model), prompts), prompts))
     assert validation_rate(model, load_recipe("quick"), PLAIN) == pytest.approx(
         solved / 400, abs=0.05
     )

@@ -15,7 +15,7 @@ from mazeclaims.storage import digest
 from mazeclaims.suites import Suite
 
 if TYPE_CHECKING:
-    from mazeclaims.nn.solver import Network
+    from mazeclaims.models.model import Model
 
 LARGER_GRID = "7x7"  # the start of the names of the roles that are about such mazes
 
@@ -97,13 +97,11 @@ class Roles:
         curve = self._model(role).recorded("curve")
         return {point["step"]: point["two_targets"] for point in curve}
 
-    def network(self, role: str) -> "Network":
+    def network(self, role: str) -> "Model":
         return opening.network(self._model(role))
 
     def dissection(self, role: str) -> Dissectable:
-        from mazeclaims.nn.dissection import Dissection  # which needs torch
-
-        return Dissection(self.network(role).model)
+        return self[role].dissectable()
 
     def untrained(self, role: str) -> Subject:
         """The role's architecture with random weights, which differ by role and by seed."""

@@ -90,8 +90,6 @@ def run(arguments: Namespace) -> None:
                 print(json.dumps({"maze": number, **facts}))
             else:
                 print(f"maze {number}: {answer}\n")
-        if hasattr(solver, "forget"):
-            solver.forget()
     if arguments.plot:
         from mazeclaims.reporting.pictures import plot_answers
 

@@ -5,7 +5,7 @@ from typing import cast
 
 from mazeclaims.errors import NotApplicable
 from mazeclaims.mazes.samples import Mazes
-from mazeclaims.solvers.protocol import Patchable, Probeable, Solver
+from mazeclaims.solvers.protocol import Dissectable, Patchable, Probeable, Solver, lack
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,7 @@ class Subject:
         return layers if isinstance(layers, int) else 1
 
     def require(self, method: str, need: str) -> None:
-        if not hasattr(self.solver, method):
-            why = getattr(self.solver, "unhookable", f"the solver has no `{method}` method")
+        if why := lack(self.solver, method):
             raise NotApplicable(f"needs {need}, and {why}")
 
     def probeable(self) -> Probeable:
@@ -43,3 +42,7 @@ class Subject:
     def patchable(self) -> Patchable:
         self.require("blinded", "the inside of a network")
         return cast("Patchable", self.solver)
+
+    def dissectable(self) -> Dissectable:
+        self.require("attention", "the inside of a network")
+        return cast("Dissectable", self.solver)

@@ -11,7 +11,6 @@ from mazeclaims.experiments.conditions import with_conditions
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.models.loading import load
-from mazeclaims.nn.solver import Network
 from mazeclaims.solvers.checked import Checked
 from mazeclaims.solvers.protocol import Solver
 
@@ -22,12 +21,10 @@ R = TypeVar("R")
 def as_subject(model: Subject | Solver) -> Subject:
     """A new one each time, so that a model which has been changed gets no remembered result."""
     if isinstance(model, Subject):
-        return replace(model, solver=Checked(load(model.solver)))
+        return replace(model, solver=Checked(load(model.solver)).remembering())
     solver = load(model)
-    if isinstance(solver, Network):
-        return Subject(Mazes(size=solver.model.config.size), Checked(solver))
     own = getattr(solver, "mazes", None)
-    return Subject(own if isinstance(own, Mazes) else Mazes(), Checked(solver))
+    return Subject(own if isinstance(own, Mazes) else Mazes(), Checked(solver).remembering())
 
 
 def experiment(

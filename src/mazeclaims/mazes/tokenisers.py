@@ -14,13 +14,15 @@ from mazeclaims.mazes.descriptions import Description
 from mazeclaims.mazes.lattice import MAX_SIZE, cells, name
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Floats, Ints
-from mazeclaims.mazes.tokens import encode, list_positions
+from mazeclaims.mazes.tokens import encode
 from mazeclaims.mazes.vocabulary import PADDING, SPECIAL, TOKENS, vocabulary_size
 from mazeclaims.storage import read_text
 
 FILE_BYTES = 2**26
 ANSWERED_SIZE = 12  # answers have a column for each cell of this grid, or of a larger maze's
 MODULAR_FIRST_CELL = 1596
+FRAME = 9  # the tokens of a prompt that are neither in an entry nor on the path
+JUST_LESS = 1e-3  # nats
 _OUR_ID = {text: token for token, text in enumerate(TOKENS)}
 
 
@@ -97,6 +99,12 @@ def tokens_of(description: Description, width: int) -> tuple[str, ...]:
     return rasterized(description.size or largest_grid(width))
 
 
+def _span(prompt: Prompt) -> int:
+    """The positions from a prompt's first token to its last."""
+    entries = prompt.slots[-1] if prompt.slots else len(prompt.edges)
+    return FRAME + 4 * entries + len(prompt.path)
+
+
 class Tokeniser:
     """Turns prompts into a model's ids, and its answers into ours."""
 
@@ -132,36 +140,57 @@ class Tokeniser:
         lacking = np.flatnonzero(self._theirs[len(SPECIAL) :] < 0)
         return math.isqrt(lacking[0]) if len(lacking) else MAX_SIZE
 
-    def their_ids(self, ours: list[int]) -> list[int]:
-        theirs: list[int] = self._theirs[ours].tolist()
-        if -1 in theirs:
-            lacking = TOKENS[ours[theirs.index(-1)]]
+    def their_ids(self, ours: Ints | list[int]) -> Ints:
+        theirs: Ints = self._theirs[ours]
+        if (theirs < 0).any():
+            lacking = TOKENS[np.asarray(ours)[theirs < 0][0]]
             raise Unreadable(f"the tokeniser {self.description} has no token {lacking}")
         return theirs
 
-    def row(self, prompt: Prompt) -> tuple[list[int], list[int]]:
-        """The model's ids for a prompt, and the position of each."""
+    def prefix(self, prompt: Prompt) -> list[int]:
+        """The ids that go before the list.
+
+        A list with gaps is padded as if they were filled, so that its tokens keep their places.
+        """
+        if not self.description.pad:
+            return self.start
+        padding = self.description.pad - len(self.start) - _span(prompt)
+        return [int(self._theirs[PADDING])] * padding + self.start
+
+    def check(self, prompt: Prompt) -> None:
         if prompt.size > self.size:
             raise InputError(
-                f"the maze is {prompt.size}x{prompt.size}; the model's vocabulary, read as "
-                f"{self.description}, ends at {self.size}x{self.size}"
+                f"the maze is {prompt.size}x{prompt.size}; the model reads {self.size}x{self.size}"
+                f", where its vocabulary ends under the tokeniser {self.description}"
             )
-        ids, listed = self.their_ids(encode(prompt)), list_positions(prompt)
-        question = range(listed[-1] + 1, listed[-1] + 1 + len(ids) - len(listed))
-        # A list with gaps is padded as if they were filled, so that its tokens keep their places.
-        padding = max(0, self.description.pad - len(self.start) - question.stop)
-        before = [int(self._theirs[PADDING])] * padding + self.start
-        positions = [*range(len(before)), *(len(before) + at for at in [*listed, *question])]
-        if self.context and (length := max(len(positions), max(positions) + 1)) > self.context:
+        tokens = FRAME + 4 * len(prompt.edges) + len(prompt.path)
+        last_entry = 4 * max(prompt.slots[:-1], default=0) + 5
+        length = len(self.prefix(prompt)) + max(tokens, _span(prompt), last_entry)
+        if self.context and length > self.context:
             raise Unreadable(f"the maze needs {length} tokens; the model reads {self.context}")
-        return before + ids, positions
+
+    def row(self, prompt: Prompt) -> list[int]:
+        """The model's ids for a prompt."""
+        self.check(prompt)
+        return [*self.prefix(prompt), *self.their_ids(encode(prompt)).tolist()]
 
     def our_columns(self, log_probs: Floats, size: int) -> Floats:
-        """Reorders the last axis. Whatever is no token of ours counts as <PADDING>."""
+        """Reorders the last axis. Whatever is no token of ours counts as <PADDING>.
+
+        The greedy choice is made first. Where those tokens outweigh it only together, they count
+        for just less than it, and the row is normalised again.
+        """
         theirs: Ints = self._theirs[: vocabulary_size(min(self.size, max(size, ANSWERED_SIZE)))]
-        rest = np.ones(log_probs.shape[-1], dtype=bool)
-        rest[np.delete(theirs, PADDING)] = False
-        ours = log_probs[..., theirs]
+        is_other = np.ones(log_probs.shape[-1], dtype=bool)
+        is_other[np.delete(theirs, PADDING)] = False
+        ours, others = log_probs[..., theirs], log_probs[..., is_other]
+        if others.shape[-1] == 1:
+            ours[..., PADDING] = others[..., 0]
+            return ours
         with np.errstate(divide="ignore"):  # there may be no other token
-            ours[..., PADDING] = np.log(np.exp(log_probs[..., rest], dtype=np.float64).sum(axis=-1))
+            together = np.log(np.exp(others, dtype=np.float64).sum(axis=-1))
+        best = log_probs.max(axis=-1)
+        outweighed = ~is_other[log_probs.argmax(axis=-1)] & (together > best - JUST_LESS)
+        ours[..., PADDING] = np.where(outweighed, best - JUST_LESS, together)
+        ours[outweighed] -= np.log(np.exp(ours[outweighed]).sum(axis=-1, keepdims=True))
         return ours

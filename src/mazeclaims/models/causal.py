@@ -15,7 +15,7 @@ from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Floats
 from mazeclaims.mazes.tokenisers import Tokeniser
 from mazeclaims.mazes.tokens import encode
-from mazeclaims.nn.solver import padded
+from mazeclaims.models.batches import filled
 
 TRIAL_TOKENS = 16
 
@@ -58,7 +58,7 @@ class CausalModel:
 
     @torch.no_grad()
     def _last_logits(self, rows: list[list[int]]) -> Tensor:
-        ids = padded(rows)
+        ids = filled(rows)
         if isinstance(self.model, nn.Module):
             ids = ids.to(next(self.model.eval().parameters(), ids).device)
         output = self.model(ids)
@@ -77,10 +77,10 @@ class CausalModel:
 
     def log_probs(self, prompts: Sequence[Prompt]) -> Floats:
         if self.tokeniser:
-            theirs = self._log_probs([self._tokeniser.row(prompt)[0] for prompt in prompts])
+            theirs = self._log_probs([self._tokeniser.row(prompt) for prompt in prompts])
             return self._tokeniser.our_columns(theirs, max(prompt.size for prompt in prompts))
         try:
             return self._log_probs(list(map(encode, prompts)))
         except IndexError:  # from an embedding; the tokeniser says so if the grid is the cause
-            self._tokeniser.row(max(prompts, key=lambda prompt: prompt.size))
+            self._tokeniser.check(max(prompts, key=lambda prompt: prompt.size))
             raise

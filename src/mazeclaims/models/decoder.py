@@ -1,73 +1,98 @@
-"""A stack of blocks from another library, run under PyTorch's hooks."""
+"""A stack of blocks from token ids to logits. A subclass for each library says how it is called."""
 
-import inspect
+import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any
+from functools import partial
+from typing import Any, Self
 
 import torch
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Float, Int
 from torch import Tensor, nn
 
-Stream = Float[Tensor, "batch token width"]
-MASK = "attention_mask"  # the name by which a block takes it
-TRIAL_TOKENS, TRIAL_HIDDEN = 12, 3
+from mazeclaims.nn.hooks import NO_HOOKS, Hooks, Reader
 
 
-@dataclass(frozen=True)
-class Hooks:
-    before: Callable[[int, Stream], Stream] | None = None  # replaces a block's input
-    after: Callable[[int, Stream], None] | None = None  # reads its output
-    visible: Callable[[int], Bool[Tensor, "#batch query key"]] | None = None  # by layer
+def _entering(hook: Reader, layer: int, _block: nn.Module, args: Any, kwargs: Any) -> None:
+    hook(layer, args[0] if args else kwargs["hidden_states"])
 
 
-NO_HOOKS = Hooks()
-
-
-def causal(length: int) -> Bool[Tensor, "1 query key"]:
-    return torch.ones(1, length, length, dtype=torch.bool).tril()
+def _leaving(hook: Reader, layer: int, _block: nn.Module, _args: Any, output: Any) -> None:
+    hook(layer, output[0] if isinstance(output, tuple) else output)
 
 
 class Decoder(ABC):
-    """A subclass says how its library is called. The module is put in evaluation mode."""
+    """The module is put in evaluation mode.
+
+    A *memory* is what later tokens need of one row: its keys and values at every layer.
+    """
 
     module: nn.Module
     blocks: Sequence[nn.Module]  # empty if they cannot be found
     vocabulary: int
     context: int | None
 
+    @property
     @abstractmethod
-    def forward(self, ids: Tensor, positions: Tensor | None, keep: int) -> Tensor:
-        """Logits for the last ``keep`` tokens at least."""
+    def is_causal(self) -> bool: ...
+
+    @property
+    @abstractmethod
+    def takes_positions(self) -> bool: ...
+
+    @property
+    @abstractmethod
+    def unhookable(self) -> str:
+        """Why its stream cannot be read and changed, or its attention masked; empty if it can."""
+
+    @property
+    @abstractmethod
+    def shows_attention(self) -> bool: ...
+
+    @property
+    @abstractmethod
+    def resumes(self) -> bool:
+        """Whether it can go on from memories."""
 
     @abstractmethod
-    def untrained(self) -> "Decoder":
-        """The same architecture, as its library initialises it."""
+    def logits(
+        self,
+        ids: Tensor,
+        positions: Tensor | None,
+        hooks: Hooks,
+        keep: int,
+        memories: Sequence[Tensor],
+    ) -> Tensor:
+        """For the last ``keep`` tokens at least. It sees to the hooks on attention."""
 
-    def signature(self, block: nn.Module) -> inspect.Signature:
-        return inspect.signature(block.forward)
+    def memories(self, ids: Tensor, positions: Tensor | None) -> list[Tensor]:
+        """One for each row, if it ``resumes``."""
+        raise NotImplementedError
 
-    def _entering(
-        self, hooks: Hooks, layer: int, block: nn.Module, args: Any, kwargs: dict[str, Any]
-    ) -> tuple[Any, dict[str, Any]]:
-        names = list(self.signature(block).parameters)
-        given = dict(zip(names, args, strict=False)) | kwargs
-        stream = given[names[0]]
-        if hooks.before:
-            given[names[0]] = hooks.before(layer, stream)
-        if hooks.visible:
-            hidden = ~hooks.visible(layer).to(stream.device).expand(len(stream), -1, -1)[:, None]
-            scores = stream.new_zeros(hidden.shape)
-            given[MASK] = scores.masked_fill(hidden, torch.finfo(stream.dtype).min)
-        return tuple(given.pop(name) for name in names[: len(args)]), given
+    @abstractmethod
+    def untrained(self, seed: int) -> "Decoder":
+        """The same architecture, with random weights."""
 
-    @staticmethod
-    def _leaving(hooks: Hooks, layer: int, _block: nn.Module, _args: Any, output: Any) -> None:
-        assert hooks.after
-        hooks.after(layer, output[0] if isinstance(output, tuple) else output)
+    @property
+    def device(self) -> torch.device:
+        return next(self.module.parameters()).device
+
+    def double(self) -> Self:
+        """A copy in double precision."""
+        twin = copy.deepcopy(self)
+        twin.module.cpu().double()
+        return twin
+
+    def _ready(self, ids: Tensor, positions: Tensor | None) -> tuple[Tensor, Tensor | None]:
+        if self.module.training:
+            self.module.eval()
+        device = self.device
+        return ids.to(device), None if positions is None else positions.to(device)
+
+    @torch.no_grad()
+    def remember(self, ids: Tensor, positions: Tensor | None = None) -> list[Tensor]:
+        return self.memories(*self._ready(ids, positions))
 
     @torch.no_grad()
     def run(
@@ -76,70 +101,16 @@ class Decoder(ABC):
         positions: Int[Tensor, "batch token"] | None = None,
         hooks: Hooks = NO_HOOKS,
         keep: int = 1,
+        memories: Sequence[Tensor] = (),
     ) -> Float[Tensor, "batch keep vocabulary"]:
-        device = next(self.module.parameters()).device
-        if self.module.training:
-            self.module.eval()
+        """With ``memories``, the ids follow those rows, and ``hooks.hidden`` covers both."""
         with ExitStack() as stack:
             for layer, block in enumerate(self.blocks):
-                if hooks.before or hooks.visible:
-                    enter = partial(self._entering, hooks, layer)
+                if hooks.before:
+                    enter = partial(_entering, hooks.before, layer)
                     stack.enter_context(block.register_forward_pre_hook(enter, with_kwargs=True))
                 if hooks.after:
-                    leave = partial(self._leaving, hooks, layer)
+                    leave = partial(_leaving, hooks.after, layer)
                     stack.enter_context(block.register_forward_hook(leave))
-            places = None if positions is None else positions.to(device)
-            return self.forward(ids.to(device), places, keep)[:, -keep:].float().cpu()
-
-    # Each of the rest tries the model out, since a library may pass over an argument in silence.
-
-    def _trial(self, changed: int | None = None) -> Tensor:
-        ids = torch.arange(TRIAL_TOKENS)[None] % self.vocabulary
-        if changed is not None:
-            ids[0, changed] = 0
-        return ids
-
-    def _agree(self, first: Tensor, second: Tensor) -> bool:
-        precision = max(1e-4, 8 * torch.finfo(next(self.module.parameters()).dtype).eps)
-        return bool((first - second).abs().max() <= precision * first.abs().max())
-
-    @cached_property
-    def is_causal(self) -> bool:
-        logits = (self.run(self._trial(last), keep=TRIAL_TOKENS)[:, :-1] for last in (None, -1))
-        return self._agree(*logits)
-
-    @cached_property
-    def takes_positions(self) -> bool:
-        ids, places = self._trial(), torch.arange(TRIAL_TOKENS)[None]
-        try:
-            plain, same, spread = (self.run(ids, at) for at in (None, places, 2 * places))
-        except (TypeError, ValueError, RuntimeError, IndexError):
-            return False
-        return self._agree(plain, same) and not torch.equal(same, spread)
-
-    def _obeys_hooks(self) -> bool:
-        everything, plain, passed = causal(TRIAL_TOKENS), self.run(self._trial()), []
-        but_one = everything.clone()
-        but_one[:, TRIAL_HIDDEN + 1 :, TRIAL_HIDDEN] = False
-        harmless = Hooks(lambda _, x: x, lambda n, _: passed.append(n), lambda _: everything)
-        blind = Hooks(visible=lambda _: but_one)
-        return (
-            self._agree(plain, self.run(self._trial(), hooks=harmless))
-            and passed == list(range(len(self.blocks)))
-            and torch.equal(
-                *(self.run(self._trial(at), hooks=blind) for at in (None, TRIAL_HIDDEN))
-            )
-            and not torch.equal(plain, self.run(self._trial(), hooks=Hooks(lambda _, x: x.flip(1))))
-        )
-
-    @cached_property
-    def unhookable(self) -> str:
-        """Why its blocks cannot be read and changed; empty if they can."""
-        if not self.blocks:
-            return "it has no list of blocks"
-        try:
-            if self._obeys_hooks():
-                return ""
-        except (TypeError, ValueError, RuntimeError, IndexError, KeyError):
-            return "its blocks take no attention mask of the usual kind"
-        return "its tokens reach each other by more than attention under the usual mask"
+            logits = self.logits(*self._ready(ids, positions), hooks, keep, memories)
+        return logits[:, -keep:].float().cpu()

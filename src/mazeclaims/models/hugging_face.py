@@ -2,7 +2,7 @@
 
 import copy
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from mazeclaims.errors import InputError
 from mazeclaims.foreign import NEEDS_EXTRA
-from mazeclaims.models.decoder import Decoder
+from mazeclaims.models.tried import Tried
 
 
 def library() -> Any:
@@ -37,7 +37,7 @@ def quietly() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-class HuggingFace(Decoder):
+class HuggingFace(Tried):
     def __init__(self, model: Any) -> None:
         if (head := model.get_output_embeddings()) is None:
             name = type(model).__name__
@@ -49,15 +49,37 @@ class HuggingFace(Decoder):
         self.blocks = list(next(stacks, ()))
         self._keeps = "logits_to_keep" in inspect.signature(model.forward).parameters
 
-    def forward(self, ids: Tensor, positions: Tensor | None, keep: int) -> Tensor:
+    def _call(self, ids: Tensor, positions: Tensor | None, keep: int, cache: Any) -> Tensor:
         options: dict[str, Any] = {"logits_to_keep": keep} if self._keeps else {}
+        if cache is not None:
+            options["past_key_values"] = cache
         if positions is not None:
             # Without a mask, the library takes a gap in positions for the start of another text.
-            options |= {"position_ids": positions, "attention_mask": torch.ones_like(ids)}
+            length = ids.shape[1] + (0 if cache is None else cache.get_seq_length())
+            options |= {"position_ids": positions, "attention_mask": ids.new_ones(len(ids), length)}
         with quietly():
-            logits: Tensor = self.module(ids, use_cache=False, return_dict=True, **options).logits
+            output = self.module(ids, use_cache=cache is not None, return_dict=True, **options)
+        logits: Tensor = output.logits
         return logits
 
-    def untrained(self) -> "HuggingFace":
+    def forward(
+        self, ids: Tensor, positions: Tensor | None, keep: int, memories: Sequence[Tensor]
+    ) -> Tensor:
+        if not memories:
+            return self._call(ids, positions, keep, None)
+        cache = library().DynamicCache()
+        for layer in range(len(self.blocks)):
+            keys, values = torch.stack([memory[layer] for memory in memories], dim=1)
+            cache.update(keys, values, layer)
+        return self._call(ids, positions, keep, cache)
+
+    def memories(self, ids: Tensor, positions: Tensor | None) -> list[Tensor]:
+        """Each is (layer, 2, head, token, dim)."""
+        self._call(ids, positions, 1, cache := library().DynamicCache())
+        parts = [part for layer in cache.layers for part in (layer.keys, layer.values)]
+        rows = (torch.stack([part[row] for part in parts]) for row in range(len(ids)))
+        return [torch.unflatten(row, 0, (-1, 2)) for row in rows]
+
+    def initialised(self) -> "HuggingFace":
         with quietly():
             return HuggingFace(type(self.module)(copy.deepcopy(self.module.config)))

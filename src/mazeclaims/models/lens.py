@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -10,12 +11,16 @@ from torch import Tensor, nn
 from mazeclaims.errors import InputError
 from mazeclaims.models.decoder import Decoder
 from mazeclaims.models.hugging_face import HuggingFace
-from mazeclaims.nn.solver import Network
+from mazeclaims.models.model import Model
+from mazeclaims.models.to_hugging_face import exportable
+from mazeclaims.models.tried import Tried
 from mazeclaims.nn.transformer import EPS, ROPE_BASE, Transformer
 
 
-class Lens(Decoder):
+class Lens(Tried):
     """A ``TransformerBridge``, whether native or around a Hugging Face model."""
+
+    resumes = False
 
     def __init__(self, bridge: Any) -> None:
         self.module, self.blocks = bridge, list(getattr(bridge, "blocks", ()))
@@ -25,17 +30,19 @@ class Lens(Decoder):
         """A bridge's block hands on whatever it is given."""
         return super().signature(getattr(block, "original_component", block))
 
-    def forward(self, ids: Tensor, positions: Tensor | None, keep: int) -> Tensor:
+    def forward(
+        self, ids: Tensor, positions: Tensor | None, keep: int, memories: Sequence[Tensor]
+    ) -> Tensor:
         # With no mask, a bridge that has a tokenizer may take some of our ids for its padding.
         placed = {} if positions is None else {"position_ids": positions}
         logits: Tensor = self.module(ids, attention_mask=torch.ones_like(ids), **placed)
         return logits
 
-    def untrained(self) -> Decoder:
+    def initialised(self) -> Decoder:
         bridge: Any = self.module
         inner = bridge.original_model
         if hasattr(inner, "save_pretrained"):
-            return HuggingFace(inner).untrained()
+            return HuggingFace(inner).initialised()
         return Lens(type(bridge).boot_native(copy.deepcopy(bridge.cfg)))
 
 
@@ -55,16 +62,15 @@ def _weights(model: Transformer) -> dict[str, Tensor]:
     return weights | {"unembed.bias": torch.zeros(model.config.vocabulary)}
 
 
-def to_transformer_lens(network: Network) -> Any:
+def to_transformer_lens(network: Model) -> Any:
     """A ``TransformerBridge`` on the CPU, which takes the ids that ``encode`` gives."""
-    if not isinstance(network, Network):
-        raise InputError(f"only a network can be exported, not a {type(network).__name__}")
+    ours = exportable(network)
     try:
         from transformer_lens.config import TransformerBridgeConfig
         from transformer_lens.model_bridge import TransformerBridge
     except ImportError as error:
         raise InputError('this needs the extra: pip install ".[lens]" in the checkout') from error
-    config = network.model.config
+    config = ours.config
     settings = TransformerBridgeConfig(
         d_model=config.width,
         d_head=config.width // config.heads,
@@ -81,5 +87,5 @@ def to_transformer_lens(network: Network) -> Any:
         device="cpu",
     )
     bridge = TransformerBridge.boot_native(settings)
-    bridge.load_state_dict(_weights(network.model), strict=True)
+    bridge.load_state_dict(_weights(ours), strict=True)
     return bridge.eval()

@@ -47,10 +47,10 @@ def _from_object(model: Any, tokeniser: Description | None) -> Any:
 def _network(model: str | Path, seed: int | None) -> Any:
     path = find_checkpoint(model, seed)
 
+    from mazeclaims.models.model import from_network
     from mazeclaims.nn.checkpoint import load_checkpoint
-    from mazeclaims.nn.solver import Network
 
-    return Network(load_checkpoint(path))
+    return from_network(load_checkpoint(path))
 
 
 def load(model: Any, seed: int | None = None, *, tokeniser: str | None = None) -> Any:

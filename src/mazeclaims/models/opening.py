@@ -23,12 +23,11 @@ from mazeclaims.solvers.protocol import Solver
 from mazeclaims.storage import digest, sha256
 
 if TYPE_CHECKING:
-    from mazeclaims.nn.solver import Network
+    from mazeclaims.models.model import Model
 
 ANSWERING_CODE = (
+    "mazeclaims.models.model",
     "mazeclaims.nn.checkpoint",
-    "mazeclaims.nn.initial",
-    "mazeclaims.nn.solver",
     "mazeclaims.solvers.cached",
 )
 
@@ -39,10 +38,11 @@ def _answering(device: str) -> list[str]:
     return [package_hash(*ANSWERING_CODE), version("torch"), device]
 
 
-def _cached(network: "Network", weights: object, folder: Path | None) -> Solver:
+def _cached(network: "Model", weights: object, folder: Path | None) -> Solver:
     if folder is None:
         return network
-    return Cached(network, folder / f"{digest([weights, _answering(network.device.type)])}.sqlite")
+    name = digest([weights, _answering(network.decoder.device.type)])
+    return Cached(network, folder / f"{name}.sqlite")
 
 
 @cache
@@ -55,12 +55,12 @@ def _weights_hash(model: Player) -> str:
 
 
 @cache
-def _trained(checkpoint: Path, _content: str, device: str) -> "Network":
+def _trained(checkpoint: Path, _content: str, device: str) -> "Model":
     """Roles that share a checkpoint share a network, and so its remembered experiments."""
+    from mazeclaims.models.model import from_network
     from mazeclaims.nn.checkpoint import load_checkpoint
-    from mazeclaims.nn.solver import Network
 
-    return Network(load_checkpoint(checkpoint).to(device), compiled=True)
+    return from_network(load_checkpoint(checkpoint).to(device)).remembering()
 
 
 @cache
@@ -69,49 +69,60 @@ def _scratch() -> "tempfile.TemporaryDirectory[str]":
     return tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
 
 
+def _model(player: Player) -> "Model | None":
+    """None for a solver that is no network."""
+    if player.checkpoint:
+        return _trained(player.checkpoint, _weights_hash(player), player.device)
+    from mazeclaims.models.model import Model
+
+    return player.solver if isinstance(player.solver, Model) else None
+
+
 @cache
-def _theirs(model: Player, cache_folder: Path | None) -> Solver:
+def _theirs(player: Player, cache_folder: Path | None) -> Solver:
     """Answers are kept for later audits only if the model's content is known."""
-    checked = Checked(model.solver)
-    if not hasattr(model.solver, "log_probs_along"):
+    checked = Checked(player.solver).remembering()
+    if _model(player) is None:
         return checked
-    if model.content and cache_folder:
-        name = digest([model.content, _answering(model.device)])
+    if player.content and cache_folder:
+        name = digest([player.content, _answering(player.device)])
         return Cached(checked, cache_folder / f"{name}.sqlite")
     return Cached(checked, Path(_scratch().name, f"{uuid4()}.sqlite"))
 
 
-def network(model: Player) -> "Network":
-    if model.checkpoint:
-        return _trained(model.checkpoint, _weights_hash(model), model.device)
-    from mazeclaims.nn.solver import Network
-
-    if not isinstance(model.solver, Network):
+def network(player: Player) -> "Model":
+    """The model, if it is one of ours."""
+    model = _model(player)
+    if model is None or not model.is_native:
         raise NotApplicable("needs the inside of a network from `mazeclaims train`")
-    return model.solver
+    return model
 
 
-def solver(model: Player, cache_folder: Path | None) -> Solver:
-    if model.checkpoint is None:
-        return _theirs(model, cache_folder)
-    return _cached(network(model), _weights_hash(model), cache_folder)
+def solver(player: Player, cache_folder: Path | None) -> Solver:
+    if player.checkpoint is None:
+        return _theirs(player, cache_folder)
+    return _cached(network(player), _weights_hash(player), cache_folder)
 
 
 @cache
 def _random(config: Config, seed: int, device: str, cache_folder: Path | None) -> Solver:
+    """Roles of one shape share it."""
+    from mazeclaims.models.model import from_network
     from mazeclaims.nn.initial import random_network
-    from mazeclaims.nn.solver import Network
 
-    twin = Network(random_network(config, seed).to(device), compiled=True)
+    twin = from_network(random_network(config, seed).to(device)).remembering()
     return _cached(twin, [repr(config), seed], cache_folder)
 
 
 @cache
-def untrained(model: Player, seed: int, cache_folder: Path | None) -> Solver:
+def untrained(player: Player, seed: int, cache_folder: Path | None) -> Solver:
     """The model's architecture, with random weights."""
-    if hasattr(model.solver, "untrained"):
-        return Checked(model.solver.untrained(seed))
-    return _random(network(model).model.config, seed, model.device, cache_folder)
+    model = _model(player)
+    if model is None:
+        raise NotApplicable("needs a network, whose weights can be drawn afresh")
+    if model.is_native:
+        return _random(model.network.config, seed, player.device, cache_folder)
+    return Checked(model.untrained(seed).remembering())
 
 
 @cache
@@ -120,6 +131,6 @@ def own_mazes(model: Player) -> Mazes:
     if recipe := model.recorded("recipe"):
         return Mazes(recipe["data"]["generator"], recipe["model"]["size"])
     if model.checkpoint:
-        return Mazes(size=network(model).model.config.size)
+        return network(model).mazes
     own = getattr(model.solver, "mazes", None)
     return own if isinstance(own, Mazes) else Mazes()

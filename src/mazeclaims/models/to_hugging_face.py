@@ -9,7 +9,7 @@ from torch.nn import functional as F
 
 from mazeclaims.errors import InputError
 from mazeclaims.models.hugging_face import library
-from mazeclaims.nn.solver import Network
+from mazeclaims.models.model import Model
 from mazeclaims.nn.transformer import EPS, ROPE_BASE, Transformer
 
 NO_SPECIAL_TOKENS = {"bos_token_id": None, "eos_token_id": None, "tie_word_embeddings": False}
@@ -108,9 +108,15 @@ def _as_llama(ours: Transformer) -> Any:
     return model
 
 
-def to_hugging_face(network: Network) -> Any:
+def exportable(model: object) -> Transformer:
+    module = model.module if isinstance(model, Model) else model
+    if not isinstance(module, Transformer):
+        raise InputError(f"only a network can be exported, not a {type(module).__name__}")
+    return module
+
+
+def to_hugging_face(network: Model) -> Any:
     """A GPT-2 for learned positions, or a Llama for rotary ones. It takes ``encode``'s ids."""
-    if not isinstance(network, Network):
-        raise InputError(f"only a network can be exported, not a {type(network).__name__}")
-    convert = _as_llama if network.model.config.positions == "rope" else _as_gpt2
-    return convert(network.model).eval()
+    ours = exportable(network)
+    convert = _as_llama if ours.config.positions == "rope" else _as_gpt2
+    return convert(ours).eval()

@@ -4,35 +4,27 @@ import ctypes
 from collections.abc import Sequence
 
 import torch
-from jaxtyping import Bool, Float
+from jaxtyping import Float
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from mazeclaims.nn.hooks import Hooks, causal
 from mazeclaims.nn.kernels import Native
 from mazeclaims.nn.transformer import Ops
 
 
-class Recording(Ops):
-    """Attends as another ``Ops`` does, and keeps each layer's keys and values."""
+def convolved(x: Float[Tensor, "... width"], weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """``F.linear`` as a 1x1 convolution, which torch runs far faster on AMD processors.
 
-    def __init__(self, inner: Ops) -> None:
-        self.inner = inner
-        self.memory: list[Float[Tensor, "batch token 2 head dim"]] = []
-
-    def project(self, linear: nn.Linear, x: Tensor) -> Tensor:
-        if not x.is_cpu:  # where a convolution may be rounded to fewer bits
-            return super().project(linear, x)
-        # The same product as a 1x1 convolution, which torch runs far faster on AMD processors.
-        image = x.unsqueeze(1).permute(0, 3, 1, 2)
-        return F.conv2d(image, linear.weight[:, :, None, None]).squeeze(2).mT
-
-    def attend(self, layer: int, qkv: Tensor, keep: int) -> Tensor:
-        self.memory.append(qkv[:, :, 1:])
-        return self.inner.attend(layer, qkv, keep)
+    It is for fp32 on a CPU. On a GPU, a convolution may be rounded to fewer bits.
+    """
+    image = x.reshape(1, 1, -1, x.shape[-1]).permute(0, 3, 1, 2)
+    product = F.conv2d(image, weight[:, :, None, None], bias)
+    return product.permute(0, 2, 3, 1).reshape(*x.shape[:-1], -1)
 
 
 class Compiled(Native):
-    """``Recording`` by the kernels, for causal attention after any ``earlier`` tokens."""
+    """By the kernels: causal attention after any ``earlier`` tokens."""
 
     def __init__(self, library: ctypes.CDLL, tokens: Tensor, earlier: Sequence[Tensor]) -> None:
         length = tokens.shape[1] + (earlier[0].shape[1] if earlier else 0)
@@ -44,23 +36,37 @@ class Compiled(Native):
         self.memory.append(qkv[:, :, 1:])
 
 
-class Continuing(Ops):
-    """Tokens that follow a list whose keys and values are known."""
+class Open(Ops):
+    """The same in plain torch, where attention can be masked and read."""
 
     def __init__(
         self,
-        memories: Sequence[Float[Tensor, "layer token 2 head dim"]],
-        hidden: Bool[Tensor, "batch layer token"] | None,
+        hooks: Hooks,
+        earlier: Sequence[Float[Tensor, "layer token 2 head dim"]],
+        dtype: torch.dtype,
     ) -> None:
-        self.memories, self.hidden = memories, hidden
+        self.hooks, self.earlier, self.dtype = hooks, earlier, dtype
+        self.memory: list[Float[Tensor, "batch token 2 head dim"]] = []
+
+    def project(self, linear: nn.Linear, x: Tensor) -> Tensor:
+        if x.is_cpu and x.dtype == torch.float32:
+            return convolved(x, linear.weight)
+        return super().project(linear, x)
 
     def attend(self, layer: int, qkv: Tensor, keep: int) -> Tensor:
-        earlier = torch.stack([memory[layer] for memory in self.memories])
-        k, v = torch.cat([earlier, qkv[:, :, 1:]], dim=1).permute(2, 0, 3, 1, 4)
+        keys_and_values = qkv[:, :, 1:]
+        self.memory.append(keys_and_values)
+        if self.earlier:
+            earlier = torch.stack([memory[layer] for memory in self.earlier])
+            keys_and_values = torch.cat([earlier, keys_and_values], dim=1)
+        k, v = keys_and_values.permute(2, 0, 3, 1, 4)
         q = qkv[:, -keep:, 0].transpose(1, 2)
-        visible = k.new_ones(keep, k.shape[2], dtype=torch.bool).tril(k.shape[2] - keep)
-        if self.hidden is not None:
-            visible = visible & F.pad(
-                ~self.hidden[:, layer, None, None], (0, qkv.shape[1]), value=True
-            )
-        return F.scaled_dot_product_attention(q, k, v, visible).transpose(1, 2)
+        visible = causal(keep, k.shape[2], k.device)
+        if self.hooks.hidden is not None:
+            visible = visible & ~self.hooks.hidden_at(layer)[:, :, -keep:].to(k.device)
+        if not self.hooks.attention:
+            return F.scaled_dot_product_attention(q, k, v, visible).transpose(1, 2)
+        scores = q * q.shape[-1] ** -0.5 @ k.mT
+        pattern = scores.masked_fill_(~visible, -torch.inf).softmax(-1)
+        self.hooks.attention(layer, pattern)
+        return torch.matmul(pattern, v).transpose(1, 2)

@@ -15,9 +15,8 @@ from mazeclaims.mazes.rewiring import repaired
 from mazeclaims.mazes.rng import Stream
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.vocabulary import SPECIAL, cell_ids
+from mazeclaims.models.model import from_network
 from mazeclaims.nn.checkpoint import load_checkpoint
-from mazeclaims.nn.dissection import Dissection
-from mazeclaims.nn.solver import Network
 from mazeclaims.reporting.argument import shuffled_labels, twins
 from mazeclaims.solvers import search, shortcut
 from mazeclaims.solvers.program import number
@@ -59,8 +58,8 @@ def _examples() -> dict[str, dict[str, Any]]:
 def _model(name: str, *, shuffled: bool) -> dict[str, Any]:
     """The first seed. The probes read the search, so a model that does not search gets none."""
     model = load_checkpoint(find_checkpoint(name))
-    config, subject = model.config, Subject(MAZES, Network(model))
-    probes = distance_probes(subject, Dissection(model)) if shuffled else []
+    config, subject = model.config, Subject(MAZES, from_network(model))
+    probes = distance_probes(subject, subject.dissectable()) if shuffled else []
     return {
         "name": name,
         "shuffled": shuffled,

@@ -61,7 +61,7 @@ class Answer:
 def solve_all(solver: Solver, mazes: Sequence[Maze | Prompt]) -> list[Answer]:
     """Greedy paths. A path that a prompt already holds is set aside."""
     prompts = [m.prompt() if isinstance(m, Maze) else replace(m, path=()) for m in mazes]
-    return list(map(Answer, prompts, roll_out(Checked(solver), prompts)))
+    return list(map(Answer, prompts, roll_out(Checked(solver).remembering(), prompts)))
 
 
 def solve(solver: Solver, maze: Maze | Prompt) -> Answer:

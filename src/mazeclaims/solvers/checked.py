@@ -58,6 +58,11 @@ class Checked:
         found = getattr(self.model, name)
         return self._residuals if name == "residuals" else found
 
+    def remembering(self) -> "Checked":
+        """For one job, in which a ``Model`` reads each list once."""
+        remembering = getattr(self.model, "remembering", None)
+        return Checked(remembering()) if remembering else self
+
     def log_probs(self, prompts: Sequence[Prompt]) -> Floats:
         answer = _array("log_probs", lambda: self.model.log_probs(prompts))
         columns = vocabulary_size(max(prompt.size for prompt in prompts))

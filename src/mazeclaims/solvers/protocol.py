@@ -1,10 +1,20 @@
 """What an experiment may ask of a model."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Bools, Floats
+
+
+def lack(solver: Any, method: str) -> str:
+    """Why the solver cannot be asked for that method; empty if it can.
+
+    A ``Model`` has every method, and says itself which of them would fail.
+    """
+    if not hasattr(solver, method):
+        return f"the solver has no `{method}` method"
+    return str(solver.cannot(method)) if hasattr(solver, "cannot") else ""
 
 
 class Solver(Protocol):

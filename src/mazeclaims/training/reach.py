@@ -12,7 +12,7 @@ from mazeclaims.mazes.rng import Stream
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.two_targets import two_targets
 from mazeclaims.mazes.vocabulary import ID_OF
-from mazeclaims.nn.solver import Network
+from mazeclaims.models.model import from_network
 from mazeclaims.nn.transformer import Transformer
 from mazeclaims.training.recipe import Recipe
 
@@ -33,7 +33,7 @@ def _junctions(mazes: Mazes, length: int, permuted: bool) -> list[Junction]:
 
 def two_target_rates(model: Transformer, recipe: Recipe) -> dict[str, float]:
     """The share of right choices, for each distance of the targets that these mazes offer."""
-    network = Network(deepcopy(model).cpu(), compiled=True)
+    network = from_network(deepcopy(model).cpu()).remembering()
     mazes = Mazes(recipe.data.generator, recipe.model.size, "validation")
     rates = {}
     for length in LENGTHS:
@@ -44,5 +44,4 @@ def two_target_rates(model: Transformer, recipe: Recipe) -> dict[str, float]:
                 for item, answer in zip(items, answers, strict=True)
             ]
             rates[str(length)] = round(float(np.mean(right)), 4)
-    network.forget()
     return rates
