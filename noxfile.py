@@ -1,12 +1,10 @@
 """`python3 noxfile.py -s claims` needs nothing but Python; `nox -s claims` works too."""
 
-import argparse
 import os
 import re
 import shutil
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 if sys.version_info < (3, 11):  # noqa: UP036
@@ -21,6 +19,9 @@ TORCH_CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 QUARTO, OLDEST_QUARTO = "1.9.38", (1, 7)
 METADATA = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 OTHER_SUITES = sorted({path.stem for path in ROOT.glob("claims/suites/*.toml")} - {"small"})
+# A checkout keeps its own results, so that the first audit of a fresh clone measures everything.
+CACHE = {"MAZECLAIMS_CACHE": os.environ.get("MAZECLAIMS_CACHE") or str(ENVS / "cache")}
+PINNED_FOR = ["3.14", "3.13", "3.12", "3.11"]  # the Pythons for which the pins have wheels
 
 Install = list[list[str]]  # alternative arguments for pip, tried in order
 
@@ -34,6 +35,19 @@ def pip_install(python: Path, alternatives: Install) -> None:
     sys.exit(f"pip install {' '.join(arguments)} failed:\n{result.stderr}")
 
 
+def base_python() -> str:
+    """This Python, unless it is newer than the pins."""
+    if "{}.{}".format(*sys.version_info) in PINNED_FOR:
+        return sys.executable
+    for found in filter(None, (shutil.which(f"python{version}") for version in PINNED_FOR)):
+        if subprocess.run([found, "-V"], capture_output=True).returncode == 0:  # not an idle shim
+            return found
+    sys.exit(
+        f"The pinned libraries have wheels for Python {PINNED_FOR[-1]} to {PINNED_FOR[0]}. "
+        "Put one of those on PATH; `quarto render paper/` works with this one."
+    )
+
+
 def environment(name: str, wanted: str, *installs: Install) -> Path:
     """A virtual environment's Python. It is built again when ``wanted`` changes.
 
@@ -43,10 +57,9 @@ def environment(name: str, wanted: str, *installs: Install) -> Path:
     wanted = f"{ROOT}\n{sys.version}\n{installs}\n{wanted}"  # it does not survive a move
     if not stamp.exists() or stamp.read_text(encoding="utf-8") != wanted:
         print(f"Setting up {ENVS / name}", flush=True)
-        try:
-            venv.create(ENVS / name, clear=True, with_pip=True, symlinks=os.name != "nt")
-        except OSError as error:
-            sys.exit(f"{ENVS / name}: cannot write ({error.strerror}); use a checkout that you own")
+        create = [base_python(), "-m", "venv", "--clear", str(ENVS / name)]
+        if (result := subprocess.run(create, capture_output=True, text=True)).returncode:
+            sys.exit(f"{ENVS / name} cannot be made: {(result.stderr or result.stdout).strip()}")
         # pip 23.1 and older reject torch's own index.
         for alternatives in ([[pinned("pip", "nox")]], *installs):
             pip_install(python, alternatives)
@@ -153,23 +166,12 @@ def types(session: nox.Session) -> None:
 
 @nox.session
 def claims(session: nox.Session) -> None:
-    """Audit a suite. Takes --suite, --stale, --headline, -k, --fresh-seed, --no-cache, --record."""
-    # Paths are from where the user stands, and nox has moved to the project.
-    parser = argparse.ArgumentParser("nox -s claims --", add_help=False, allow_abbrev=False)
-    parser.add_argument("--suite")
-    parser.add_argument("--out")
-    paths, arguments = parser.parse_known_args(session.posargs)
-    if paths.suite:
-        file = Path(session.invoked_from, paths.suite)
-        arguments.append(f"--suite={file if file.is_file() else paths.suite}")
-    if paths.out:
-        arguments.append(f"--out={Path(session.invoked_from, paths.out)}")
-    session.run(project(), "-m", "pytest", "claims", *arguments)
-    if "--stale" in arguments and not paths.suite:  # the paper needs every ledger to be fresh
-        for suite in OTHER_SUITES:
-            session.run(project(), "-m", "pytest", "claims", f"--suite={suite}", *arguments)
-    if {"--record", "--stale"} & set(arguments):
-        session.run(project(), "-m", "mazeclaims.report", ROOT, "--if-stale")
+    """Audit a suite. Arguments go to `mazeclaims audit`."""
+    python = project()
+    with session.chdir(session.invoked_from):  # paths are from where the user stands
+        session.run(python, "-m", "mazeclaims", "audit", *session.posargs, env=CACHE)
+    if {"--record", "--stale"} & set(session.posargs):
+        session.run(python, "paper/draw.py", "--if-stale", env=CACHE)
 
 
 @nox.session
@@ -178,13 +180,13 @@ def suites(session: nox.Session) -> None:
     cheap = "junction.prim or relabel.chain-only or baserate.correlation"
     for suite in OTHER_SUITES:
         arguments = [f"--suite={suite}", "--headline", "-k", cheap, *session.posargs]
-        session.run(project(), "-m", "pytest", "claims", *arguments)
+        session.run(project(), "-m", "mazeclaims", "audit", *arguments, env=CACHE)
 
 
 @nox.session
 def figures(session: nox.Session) -> None:
     """Draw the paper's figures from the ledger."""
-    session.run(project(), "-m", "mazeclaims.report", ROOT)
+    session.run(project(), "paper/draw.py", env=CACHE)
 
 
 @nox.session
@@ -251,12 +253,12 @@ def oldest(session: nox.Session) -> None:
     bounds = dict(re.findall(r"([\w-]+)>=([\d.]+)", " ".join(METADATA["dependencies"])))
     lowest = {name: f"{name}=={bound}" for name, bound in bounds.items()}
     torch = torch_install(lowest.pop("torch"))
-    testing = [pinned(name, "project") for name in ("hatchling", "hypothesis")]
+    testing = [pinned(name, "project") for name in ("hatchling", "hypothesis", "pytest-xdist")]
     python = environment("oldest", str(METADATA), torch, [[*lowest.values(), *testing, "-e", "."]])
     command, env = quarto(session)
     arguments = session.posargs or ["-n", "auto", "--maxprocesses", "4"]
     session.run(python, "-m", "pytest", *arguments, env=env | {"QUARTO": command})
-    session.run(python, "-m", "pytest", "claims", "--headline", "--read-only")
+    session.run(python, "-m", "mazeclaims", "audit", "--headline", env=CACHE)
 
 
 @nox.session

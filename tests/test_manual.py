@@ -4,11 +4,12 @@ import json
 import re
 from xml.etree import ElementTree
 
+from mazeclaims.suites import shipped_suites
+
+from charts.readme import with_results
 from mazeclaims.audit.inventory import read_claims
 from mazeclaims.audit.ledger import default_ledger
 from mazeclaims.catalogue import CLAIMS, ROOT
-from charts.readme import with_results
-from mazeclaims.suites import shipped_suites
 
 
 def examples(page):

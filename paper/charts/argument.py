@@ -6,6 +6,7 @@ from functools import cache
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from charts.forks import label_fork, mark_chain
 from mazeclaims.audit.results import Record, Result
 from mazeclaims.experiments.reach import twin_junctions
 from mazeclaims.mazes.edits import renamed, swapped
@@ -14,7 +15,6 @@ from mazeclaims.mazes.lattice import Cell, cells
 from mazeclaims.mazes.rewiring import repaired
 from mazeclaims.mazes.rng import Stream
 from mazeclaims.mazes.samples import Mazes
-from charts.forks import label_fork, mark_chain
 from mazeclaims.report.pictures import draw_graph
 from mazeclaims.report.style import CONTROL, LIGHT, OURS, WIDTH
 

@@ -4,8 +4,8 @@ import json
 from base64 import b64encode
 from pathlib import Path
 
-from mazeclaims.catalogue import find_checkpoint
 from charts.stamp import FOLDER
+from mazeclaims.catalogue import find_checkpoint
 from mazeclaims.storage import read_text
 
 PLAYGROUND = "playground.json"  # among the figures

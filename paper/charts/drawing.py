@@ -1,24 +1,20 @@
 """Draws every picture of the paper, and renews the README's results."""
 
 import json
-from collections.abc import Mapping
 from functools import partial
-from pathlib import Path
 
-from mazeclaims.audit.inventory import Claim
-from mazeclaims.audit.results import Result
-from mazeclaims.errors import InputError
 from charts import forks, walkthrough, weights
-from mazeclaims.audit.project import Project
 from charts.argument import argument
 from charts.bundle import PLAYGROUND
-from mazeclaims.report.charts import as_svg, unmeasured
 from charts.lines import line_chart
-from charts.selection import DOT_CHARTS, LINE_CHARTS
 from charts.playground import playground
 from charts.readme import with_results
 from charts.scorecard import scorecard
+from charts.selection import DOT_CHARTS, LINE_CHARTS
 from charts.stamp import FOLDER
+from mazeclaims.audit.project import Project
+from mazeclaims.errors import InputError
+from mazeclaims.report.charts import as_svg, unmeasured
 from mazeclaims.report.style import rendered
 from mazeclaims.storage import make_folder, write_atomically
 

@@ -1,13 +1,8 @@
 """The README's results, which stand between two markers and come from the ledger."""
 
-from collections.abc import Mapping
-from pathlib import Path
-
-from mazeclaims.audit.inventory import Claim
-from mazeclaims.audit.results import Result
+from mazeclaims.audit.citing.tables import claim_rows
 from mazeclaims.audit.project import Project
 from mazeclaims.errors import InputError
-from mazeclaims.audit.citing.tables import claim_rows
 from mazeclaims.storage import read_text
 
 START, END = "<!-- Written by `nox -s figures`. -->", "<!-- End of the written part. -->"

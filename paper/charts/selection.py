@@ -1,8 +1,8 @@
 """Which charts the paper shows. It takes most from the gallery, which reports share."""
 
+from charts.lines import Guide, Line, Plot, along
 from mazeclaims.report.charts import Chart, Panel, Point
 from mazeclaims.report.gallery import CHARTS
-from charts.lines import Guide, Line, Plot, along
 from mazeclaims.report.panels import ACCURACY
 
 _FROM_GALLERY = """

@@ -6,14 +6,14 @@ from html import escape
 
 from matplotlib.figure import Figure
 
+from charts.forks import label_fork, mark_chain
+from mazeclaims.audit.citing import evidence
+from mazeclaims.audit.citing.text import Row
 from mazeclaims.audit.project import Project
 from mazeclaims.audit.results import Result
 from mazeclaims.experiments.example import example
-from mazeclaims.audit.citing import evidence
-from charts.forks import label_fork, mark_chain
 from mazeclaims.report.pictures import draw_graph
 from mazeclaims.report.style import WIDTH, as_image, rendered
-from mazeclaims.audit.citing.text import Row
 
 CLAIM = "example.junction"
 EDITS = {

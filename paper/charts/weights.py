@@ -6,13 +6,13 @@ from itertools import product
 
 from matplotlib.figure import Figure
 
+from charts.forks import label_fork
 from mazeclaims.audit.results import Result
 from mazeclaims.experiments.depth import fitted_vote
 from mazeclaims.experiments.example import example
 from mazeclaims.mazes.lattice import lattice_edges
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.report.gallery import MODELS
-from charts.forks import label_fork
 from mazeclaims.report.pictures import draw_graph, draw_line
 from mazeclaims.report.style import OURS, SOURCE, WIDTH
 

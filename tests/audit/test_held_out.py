@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from mazeclaims.suites import read_suite
 
 from mazeclaims.audit.inventory import read_claims, roles
 from mazeclaims.audit.measure import Scope
@@ -11,7 +12,6 @@ from mazeclaims.mazes.lattice import lattice_edges, undirected
 from mazeclaims.mazes.splits import in_split
 from mazeclaims.models import opening
 from mazeclaims.solvers.reference import BFS
-from mazeclaims.suites import read_suite
 
 
 class Spy:

@@ -5,14 +5,14 @@ import re
 import shutil
 
 import pytest
-
 from mazeclaims.audit.inputs import Fingerprints, installed_libraries
+from mazeclaims.suites import DEFAULT, read_suite
+
 from mazeclaims.audit.inventory import read_claims, read_protocols, roles
 from mazeclaims.audit.ledger import Ledger, shipped_ledgers
 from mazeclaims.audit.runner import read_tests
 from mazeclaims.catalogue import CLAIMS
 from mazeclaims.errors import InputError
-from mazeclaims.suites import DEFAULT, read_suite
 
 SOURCE = """
 ["toy.high"]

@@ -5,12 +5,12 @@ import re
 import shutil
 
 import pytest
-
 from mazeclaims.audit.inputs import Fingerprints
+from mazeclaims.suites import Suite, read_suite
+
 from mazeclaims.audit.inventory import read_claims
 from mazeclaims.catalogue import CLAIMS, find_checkpoint
 from mazeclaims.errors import InputError
-from mazeclaims.suites import Suite, read_suite
 
 MINE = 'items = 40\n[roles]\nprim = ["runs/mine-0", "runs/mine-1", "runs/mine-2"]\n'
 

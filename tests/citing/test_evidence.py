@@ -1,10 +1,10 @@
 import pytest
 
+from mazeclaims.audit.citing import evidence
+from mazeclaims.audit.citing.citations import Citations
 from mazeclaims.audit.inventory import read_claims
 from mazeclaims.audit.ledger import default_ledger
 from mazeclaims.catalogue import CLAIMS
-from mazeclaims.audit.citing import evidence
-from mazeclaims.audit.citing.citations import Citations
 
 
 @pytest.fixture(scope="module")

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
+from mazeclaims.audit.citing import evidence
+from mazeclaims.audit.citing.citations import Citations
 from mazeclaims.audit.inventory import read_claims
 from mazeclaims.audit.ledger import default_ledger
 from mazeclaims.audit.results import Verdict
 from mazeclaims.catalogue import CLAIMS
 from mazeclaims.errors import InputError
-from mazeclaims.audit.citing import evidence
-from mazeclaims.audit.citing.citations import Citations
 
 VERDICTS = {  # in the default suite, and in the other
     "junction.prim": (Verdict.SAME_DIRECTION, Verdict.REPLICATED),

@@ -1,12 +1,12 @@
 """From a recorded number to the text that a reader sees."""
 
 import pytest
+from mazeclaims.report.specimen import check_printing
 
+from mazeclaims.audit.citing import text
 from mazeclaims.audit.inventory import Bounds
 from mazeclaims.audit.results import Record
 from mazeclaims.errors import InputError
-from mazeclaims.audit.citing import text
-from mazeclaims.report.specimen import check_printing
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from mazeclaims.errors import InputError
 from mazeclaims.audit.citing.prose import check_prose
+from mazeclaims.errors import InputError
 
 QUARTO = os.environ.get("QUARTO") or shutil.which("quarto")
 pytestmark = pytest.mark.skipif(not QUARTO, reason="needs Quarto, which `nox -s tests` installs")

@@ -3,6 +3,7 @@
 The ledger can be right and the paper still wrong, if the code between them is.
 """
 
+from mazeclaims.audit.citing.citations import Citations, printed
 from mazeclaims.audit.inventory import Claim
 from mazeclaims.audit.results import (
     ControlRun,
@@ -15,7 +16,6 @@ from mazeclaims.audit.results import (
     Verdict,
 )
 from mazeclaims.errors import InputError
-from mazeclaims.audit.citing.citations import Citations, printed
 
 EXPECTED = {
     "claim x": "61.3%",

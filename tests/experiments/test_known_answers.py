@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-
 from mazeclaims.audit.controls import noisy_bfs
+
 from mazeclaims.experiments import confound, donor, inject, inversion, lists, probe
 from mazeclaims.experiments.generation import classify_steps, solve_rate, steps
 from mazeclaims.experiments.junction import junction

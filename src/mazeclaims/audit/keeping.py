@@ -46,7 +46,9 @@ def failure(
     """Why the measurement does not confirm the ledger; empty if it does."""
     if isinstance(outcome, LeftOut):
         confirmed = isinstance(recorded, LeftOut)
-        return "" if confirmed else f"{name} was left out ({outcome.reason}); run `{record_command}`"
+        return (
+            "" if confirmed else f"{name} was left out ({outcome.reason}); run `{record_command}`"
+        )
     if not isinstance(recorded, Result):
         return f"{name} is not in the ledger; run `{record_command}`"
     if problems := drift(recorded, outcome, whole=whole):
@@ -64,7 +66,9 @@ def renewed(ledger: Ledger, confirmed: Outcomes) -> Ledger:
             left_out[name] = fresh
         else:
             recorded = results[name]
-            results[name] = replace(recorded, test=fresh.test, inputs=fresh.inputs, drawn=fresh.drawn)
+            results[name] = replace(
+                recorded, test=fresh.test, inputs=fresh.inputs, drawn=fresh.drawn
+            )
     return replace(ledger, results=results, left_out=left_out)
 
 

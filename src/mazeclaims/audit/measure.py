@@ -27,7 +27,9 @@ class Cast:
     left_out: dict[str, str] = field(default_factory=dict)  # readings that the first seed lacks
 
 
-def _readings(run: Callable[[], Found], scope: Scope, left_out: dict[str, str]) -> dict[str, Finding]:
+def _readings(
+    run: Callable[[], Found], scope: Scope, left_out: dict[str, str]
+) -> dict[str, Finding]:
     """As many as the models can give. Without the primary one, there are none."""
     found, readings = run(), {}
     if isinstance(found, Finding):
@@ -62,7 +64,9 @@ def _check_primary(claim: Claim, finding: Finding) -> None:
         if key not in finding.values:
             raise InputError(f"{claim.id} has no value for the source's {key}")
         if (unit := difference_unit(finding.values[key].unit)) not in claim.tolerance:
-            raise InputError(f'{claim.id} needs tolerance={{"{unit}": ...}} for the source\'s {key}')
+            raise InputError(
+                f'{claim.id} needs tolerance={{"{unit}": ...}} for the source\'s {key}'
+            )
 
 
 def measure(

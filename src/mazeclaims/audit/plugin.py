@@ -58,7 +58,9 @@ class Plugin:
             pytest.exit(printable(error), pytest.ExitCode.USAGE_ERROR)
         return self._checked[claim.id]
 
-    def pytest_pycollect_makemodule(self, module_path: Path, parent: pytest.Collector) -> ClaimsFile:
+    def pytest_pycollect_makemodule(
+        self, module_path: Path, parent: pytest.Collector
+    ) -> ClaimsFile:
         return ClaimsFile.from_parent(parent, path=module_path)
 
     def pytest_collection_modifyitems(self, config: pytest.Config, items: list[ClaimItem]) -> None:
@@ -103,7 +105,9 @@ def pytest_configure(config: pytest.Config) -> None:
         options, project = Options.of(config.option), Project(config.rootpath)
         suite = project.suite(options.suite, allow_code=options.allow_code)
         if suite.ledger is None:
-            raise InputError(f"{suite.name} has no ledger; `mazeclaims audit --suite` reports on it")
+            raise InputError(
+                f"{suite.name} has no ledger; `mazeclaims audit --suite` reports on it"
+            )
         config.stash[PLUGIN] = Plugin(Audit(project, suite, options))
     except InputError as error:
         raise pytest.UsageError(printable(error)) from None

@@ -70,7 +70,9 @@ class Audit:
                 raise InputError(f"--{flag} needs a ledger, and {name} has none")
         if options.record and self._is_installed:
             raise InputError(f"the ledger of {name} came with the package; record in a checkout")
-        if options.fresh_seed is not None and not any(c.models for c in self.project.claims.values()):
+        if options.fresh_seed is not None and not any(
+            c.models for c in self.project.claims.values()
+        ):
             raise InputError("--fresh-seed draws new stimuli for models, and no claim lists any")
 
     def _read_ledger(self) -> tuple[Ledger, bool]:

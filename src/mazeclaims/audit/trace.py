@@ -66,8 +66,12 @@ def unfollowed(used: Iterable[str], held: Iterable[Path], root: Path) -> list[Pa
     covered = {path.resolve() for path in held}
     ours = str(PACKAGE)
     # Most are the libraries' thousands of modules, which need no closer look.
-    names = (name for name in used if name.startswith(ours) or not name.startswith(_library_folders()))
+    names = (
+        name for name in used if name.startswith(ours) or not name.startswith(_library_folders())
+    )
     files = {Path(name).resolve() for name in names if os.path.isfile(name)}  # noqa: PTH113
     return sorted(
-        file for file in files if _is_input(file, root) and covered.isdisjoint([file, *file.parents])
+        file
+        for file in files
+        if _is_input(file, root) and covered.isdisjoint([file, *file.parents])
     )

@@ -49,7 +49,10 @@ def _against_ledger(audit: Audit) -> bool:
         notes, is_green = [f"FAILED: {error}"], False
     table = audit_table(audit.project, audit.results, audit.options.scope)
     tally = f"{total - len(failures) - skipped} passed, {len(failures)} failed, {skipped} skipped"
-    print("\n".join([*table, *failures, *notes, f"{printable(audit.suite.name)}: {tally}"]), flush=True)
+    print(
+        "\n".join([*table, *failures, *notes, f"{printable(audit.suite.name)}: {tally}"]),
+        flush=True,
+    )
     return is_green
 
 

@@ -68,7 +68,8 @@ def _players(arguments: Namespace) -> list[Player]:
     if len(tokenisers) not in (1, len(names)):
         raise InputError(f"give --tokeniser once, or once for each of the {len(names)} models")
     players = [
-        _player(name, arguments.seed, tokeniser) for name, tokeniser in zip(names, cycle(tokenisers))
+        _player(name, arguments.seed, tokeniser)
+        for name, tokeniser in zip(names, cycle(tokenisers))
     ]
     if arguments.tokeniser and not any(player.tokeniser for player in players):
         raise InputError(f"{names[0]} has its own token ids, and takes no tokeniser")

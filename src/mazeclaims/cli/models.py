@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from typing import Any
 
+from mazeclaims.audit.citing.tables import aligned
 from mazeclaims.audit.ledger import Ledger
 from mazeclaims.audit.project import Project
 from mazeclaims.catalogue import CLAIMS, Shipped, shipped_models
-from mazeclaims.audit.citing.tables import aligned
 from mazeclaims.study.suite import MazeSuite
 from mazeclaims.training.folder import read_run
 

@@ -5,7 +5,6 @@ import json
 import textwrap
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -43,9 +42,7 @@ def _select(claims: dict[str, Claim], wanted: str) -> dict[str, Claim]:
     raise InputError(f"no claim starts with {wanted!r}; {advice}")
 
 
-def _outcomes(
-    arguments: Namespace, project: Project
-) -> tuple[dict[str, Result], dict[str, str]]:
+def _outcomes(arguments: Namespace, project: Project) -> tuple[dict[str, Result], dict[str, str]]:
     """The results and the reasons for having none, from a ledger or else from a saved report."""
     if arguments.out and arguments.suite is None:
         return read_report(arguments.out)[1:]
@@ -65,7 +62,9 @@ def _paragraph(heading: str, content: str) -> str:
     return textwrap.fill(f"{heading}: {' '.join(content.split())}", 100) + "\n"
 
 
-def _reading(claim: Claim, name: str, reading: Reading, control: str, *, primary: bool) -> Iterator[str]:
+def _reading(
+    claim: Claim, name: str, reading: Reading, control: str, *, primary: bool
+) -> Iterator[str]:
     yield f"Reading '{name}'{' (primary)' if primary else ''}: {text.verdicts(reading)}"
     yield from (f"  {row}" for row in aligned(value_rows(claim, name, reading, control)))
     yield "  verdict by seed: " + ", ".join(seed.verdict for seed in reading.seeds)

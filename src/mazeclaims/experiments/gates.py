@@ -1,14 +1,11 @@
 """Preconditions. A model that misses one gets "inconclusive", whatever it scores."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 from mazeclaims.audit.finding import Precondition
 from mazeclaims.experiments.generation import SAMPLED_MAZES, solve_rate, steps
 from mazeclaims.experiments.junction import Choices
 from mazeclaims.experiments.pair import Pairs
 from mazeclaims.experiments.subject import Subject
-from mazeclaims.stats import Estimate, Inequality
+from mazeclaims.stats import Estimate
 
 FEWEST_ERRORS = 30  # from which to say anything about errors
 

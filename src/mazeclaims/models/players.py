@@ -52,7 +52,9 @@ def _foreign_player(name: str, found: Foreign, tokeniser: str | None) -> Player:
     return Player(name, source=str(found.path), tokeniser=tokeniser, content=content)
 
 
-def find_players(name: str, folder: Path, tokeniser: str | None = None) -> list[Player]:
+def find_players(
+    name: str, folder: Path, tokeniser: str | None = None, *, allow_code: bool = True
+) -> list[Player]:
     """What a name stands for, with paths taken from ``folder``. A shipped name is all its seeds.
 
     Only models from elsewhere take the tokeniser.
@@ -72,6 +74,8 @@ def find_players(name: str, folder: Path, tokeniser: str | None = None) -> list[
             raise InputError(f"{path} has no {CHECKPOINT}; has its training finished?")
         return [Player(name, checkpoint.resolve())]
     if factory := FACTORY.fullmatch(name):
+        if not allow_code:
+            raise InputError(f"{name} is code; read it, and then run it with --allow-code")
         module, function = factory.groups()
         beside = folder / (module if module.endswith(".py") else f"{module}.py")
         source = f"{beside}:{function}" if beside.exists() else name

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from mazeclaims.audit.results import Record
 from mazeclaims.audit.citing import text
+from mazeclaims.audit.results import Record
 
 if TYPE_CHECKING:
     from mazeclaims.experiments.overview import Overview

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from mazeclaims.errors import printable
 from mazeclaims.audit.citing import text
+from mazeclaims.audit.citing.tables import Table, aligned
+from mazeclaims.audit.citing.text import Row
+from mazeclaims.errors import printable
 from mazeclaims.report import page
 from mazeclaims.report.answers import QUESTIONS, answers
 from mazeclaims.report.report import Report
-from mazeclaims.audit.citing.tables import Table, aligned
-from mazeclaims.audit.citing.text import Row
 from mazeclaims.storage import write_atomically
 
 PAGE = "comparison.html"

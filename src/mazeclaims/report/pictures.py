@@ -1,7 +1,6 @@
 """Draws mazes, and a model's answers."""
 
 import math
-import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,13 +8,9 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mazeclaims.experiments.example import example
-from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.lattice import Cell, Edge, cells, undirected
 from mazeclaims.mazes.maze import Prompt
-from mazeclaims.mazes.search import adjacency, distances
-from mazeclaims.mazes.tokens import encode, to_text
-from mazeclaims.report.style import CHAIN, LIGHT, OURS, SOURCE, WIDTH, rendered
+from mazeclaims.report.style import LIGHT, OURS, SOURCE, rendered
 from mazeclaims.solvers.answer import Answer
 from mazeclaims.storage import write_atomically
 

@@ -7,14 +7,14 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from mazeclaims.audit.citing import text
+from mazeclaims.audit.citing.tables import Table, aligned, claim_rows, value_rows
 from mazeclaims.audit.inventory import Claim
 from mazeclaims.audit.results import LeftOut, Result
 from mazeclaims.audit.verdicts import judge_all
 from mazeclaims.errors import InputError, printable
-from mazeclaims.audit.citing import text
 from mazeclaims.report.answers import answers, as_table
 from mazeclaims.report.page import element, page, table
-from mazeclaims.audit.citing.tables import Table, aligned, claim_rows, value_rows
 from mazeclaims.schema import convert, to_table
 from mazeclaims.storage import make_folder, read_document, write_atomically, write_document
 

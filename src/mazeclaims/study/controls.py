@@ -7,7 +7,6 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import logit, ndtr
 
-from mazeclaims.study.roles import Roles, StandIn
 from mazeclaims.audit.summary import Control
 from mazeclaims.experiments import probe
 from mazeclaims.experiments.junction import junction
@@ -15,6 +14,7 @@ from mazeclaims.experiments.subject import Subject
 from mazeclaims.solvers import reference
 from mazeclaims.solvers.encoders import EqualNoise, Rotated, TokenCounts
 from mazeclaims.solvers.protocol import Solver
+from mazeclaims.study.roles import Roles, StandIn
 
 CONTROL_ITEMS = 500  # for all but the exact and noisy searches, which get the models' samples
 

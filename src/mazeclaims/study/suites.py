@@ -93,7 +93,9 @@ def _roles(
         for role in (role for role in known if role not in named):
             if role not in shipped_models():
                 hint = suggestion(role, shipped_models(), "shipped models")
-                raise InputError(f"a claim lists the model {role!r}, which has no role here; {hint}")
+                raise InputError(
+                    f"a claim lists the model {role!r}, which has no role here; {hint}"
+                )
             named[role] = role
     tokeniser = file.tokeniser and str(Description.parse(file.tokeniser, folder))
     players = {}

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from string import digits
 
-from mazeclaims.audit.project import Project
-from mazeclaims.audit.results import Record
 from mazeclaims.audit.citing import text
 from mazeclaims.audit.citing.text import Row
+from mazeclaims.audit.project import Project
+from mazeclaims.audit.results import Record
 
 
 def _seeds(row: Row) -> str:

@@ -24,7 +24,9 @@ EXEMPT_METADATA = re.compile(
     r"(by-)?(author|affiliation)s?|date.*|citation|copyright|funding|license|references|_?quarto.*"
 )
 LINES = {"Para", "Plain", "Header", "MetaInlines", "MetaString", "CodeBlock", "RawBlock"}
-_TYPST_CODE = re.compile(r"^\s*#(?:set|show|import)\b.*|<[\w:.-]+>|[\d.]+(?:pt|em|[cm]m|in|fr)\b", re.M)
+_TYPST_CODE = re.compile(
+    r"^\s*#(?:set|show|import)\b.*|<[\w:.-]+>|[\d.]+(?:pt|em|[cm]m|in|fr)\b", re.M
+)
 _STRING = re.compile(r""""((?:\\.|[^"\\\n])*)"|'((?:\\.|[^'\\\n])*)'|`((?:\\.|[^`\\])*)`""")
 _TWO_WORDS = re.compile(r"\b[A-Za-z]{2,} +[a-z]{2,}\b|\d ?%")
 _CSS_CONTENT = re.compile(r"\bcontent\s*:([^;}]*)")

@@ -1,13 +1,13 @@
 """The tables of claims and of values, as rows, and those rows as plain text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from mazeclaims.audit.inventory import Claim
-from mazeclaims.audit.project import Project
-from mazeclaims.audit.suite import Scope
-from mazeclaims.audit.results import Reading, Result
 from mazeclaims.audit.citing import text
 from mazeclaims.audit.citing.text import Row
+from mazeclaims.audit.inventory import Claim
+from mazeclaims.audit.project import Project
+from mazeclaims.audit.results import Reading, Result
+from mazeclaims.audit.suite import Scope
 
 Table = list[tuple[str, ...]]  # the headings first
 
@@ -32,7 +32,9 @@ def claim_rows(
     return table
 
 
-def value_rows(claim: Claim, name: str, reading: Reading, control: str, whose: str = "ours") -> Table:
+def value_rows(
+    claim: Claim, name: str, reading: Reading, control: str, whose: str = "ours"
+) -> Table:
     """Every value of one reading."""
     rows = [(key, *Row(claim, name, reading, key).cells(control)) for key in reading.values]
     return [value_headings(control, whose), *rows]
