@@ -11,16 +11,20 @@ from functools import cached_property
 import numpy as np
 
 from mazeclaims import stats
+from mazeclaims.errors import InputError, NotApplicable
 from mazeclaims.experiments.junction import score
-from mazeclaims.experiments.reach import twin_junctions
+from mazeclaims.experiments.reach import twin_junctions, two_target_accuracy
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.rng import Bools
+from mazeclaims.memory import remembered
 from mazeclaims.solvers.protocol import Dissectable
 from mazeclaims.stats import Estimate
 
 FORKS = 100
 WATCHED = 30  # mazes whose attention is averaged
+CUT_LENGTHS = range(3, 7)  # a shorter chain has only one edge to hide
+MOSTLY = 80  # percent right, which leaves a cut room to show
 FIRST_CELL, SECOND_CELL, SEMICOLON = 0, 2, 3
 
 
@@ -194,3 +198,49 @@ def readout(circuit: Circuit) -> dict[str, Estimate]:
         "random": parted(lambda: rng.choice(earlier)),
         "intact": circuit.intact,
     }
+
+
+@dataclass(frozen=True)
+class Cuts:
+    """Two-target accuracy under each cut and its controls. Each table also holds ``intact``."""
+
+    length: int  # edges from the fork to the targets
+    intact: Estimate
+    binding: dict[str, Estimate]  # ``chain`` or ``random`` entries cannot see their first cell
+    heads: dict[str, Estimate]  # the ``layer`` and the heads that bind, and their attention
+    direction: dict[str, Estimate]  # the chain is hidden ``from_target`` or ``from_fork``
+    order: dict[str, Estimate]  # it is revealed ``target_first``, ``fork_first`` or at ``random``
+    readout: dict[str, Estimate]  # the path loses the target in the ``last`` layer
+
+
+def suitable_length(subject: Subject) -> int:
+    """The longest chains that the model mostly gets on validation mazes, or else the shortest."""
+    mazes = replace(subject.mazes, split="validation", seed=0)
+    validation = replace(subject, mazes=mazes).capped(FORKS)
+    for length in CUT_LENGTHS[1:]:
+        if two_target_accuracy(validation, [length]).value < MOSTLY:
+            return length - 1
+    return CUT_LENGTHS[-1]
+
+
+@remembered
+def search_cuts(subject: Subject, length: int | None = None) -> Cuts:
+    """Cuts attention where a search from the target would need it, and as much elsewhere.
+
+    Without a ``length``, the chains are the longest that the model mostly gets.
+    """
+    inside = subject.dissectable()
+    if inside.layers < 2:
+        raise NotApplicable("needs at least two layers")
+    if length is not None and length < CUT_LENGTHS[0]:
+        raise InputError(f"length must be at least {CUT_LENGTHS[0]}, not {length}")
+    circuit = Circuit(subject, inside, length or suitable_length(subject))
+    return Cuts(
+        length=circuit.length,
+        intact=circuit.intact,
+        binding=unbinding(circuit),
+        heads=binding_heads(circuit),
+        direction=direction(circuit),
+        order=schedule(circuit),
+        readout=readout(circuit),
+    )

@@ -1,6 +1,7 @@
 """Does the model use which cells a list joins, or only how often it names each and where?"""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -38,6 +39,28 @@ def counts_alone(subject: Subject) -> dict[str, Estimate]:
         "recounted": two_targets_after(subject, recounted),
         "intact": two_targets_after(subject, lambda item, _: item.prompt),
     }
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Two-target accuracy at five and six edges."""
+
+    repaired: Estimate  # cells are paired at random, and each is listed as often as before
+    recounted: Estimate  # and now the counts are spoilt too
+    intact: Estimate
+
+    def kept(self) -> Estimate:
+        """The share of the lead over guessing that counts alone keep."""
+        return stats.combine(
+            lambda repaired, intact: 100 * (repaired - 50) / (intact - 50),
+            [self.repaired, self.intact],
+            "percent",
+        )
+
+
+def counts_against_routes(subject: Subject) -> Counts:
+    """Whether the model needs the routes, or only how often each cell is listed."""
+    return Counts(**counts_alone(subject))
 
 
 def _near_and_far(item: Junction) -> tuple[Cell, Cell] | None:

@@ -1,13 +1,14 @@
 """How far has the search got after each layer? Reads the target's own token."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.linear_model import Ridge
 
 from mazeclaims import stats
+from mazeclaims.errors import Unreadable
 from mazeclaims.experiments.circuit import FORKS, target_token
-from mazeclaims.experiments.depth import crossing
+from mazeclaims.experiments.depth import crossing, per_layer
 from mazeclaims.experiments.reach import LENGTHS, twin_junctions
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.edits import permuted_prompt
@@ -48,3 +49,19 @@ def fronts(subject: Subject, inside: Dissectable) -> list[Estimate]:
             nearer = read[rows, true] < read[rows, dead]
             rates[layer].append(stats.rate(nearer.reshape(-1, 2).mean(axis=1)))
     return [stats.combine(crossing, by_length, "number") - 1 for by_length in rates]
+
+
+@dataclass(frozen=True)
+class Front:
+    hops: list[Estimate]  # from the target, after each layer
+
+    def speed(self) -> Estimate:
+        """Hops a layer. The last layer is left out, since it comes too late for the fork."""
+        if len(self.hops) < 3:
+            raise Unreadable("the front's speed needs at least three layers")
+        return per_layer(dict(enumerate(self.hops[:-1])))
+
+
+def search_front(subject: Subject) -> Front:
+    """How far from the target its own token knows the maze, layer by layer."""
+    return Front(fronts(subject, subject.dissectable()))

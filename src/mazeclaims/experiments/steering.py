@@ -8,11 +8,13 @@ layer, at the entry's second cell and semicolon: the two tokens that can know th
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from typing import Literal
 
 import numpy as np
 from scipy.special import ndtri
 
 from mazeclaims import stats
+from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments.autoencoder import fit_autoencoder
 from mazeclaims.experiments.circuit import SECOND_CELL, binding_layer, entry, tokens_of
 from mazeclaims.experiments.subject import Subject
@@ -20,6 +22,7 @@ from mazeclaims.mazes.lattice import Edge
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Bools, Floats
 from mazeclaims.mazes.walls import Change, WallEdit, wall_edits
+from mazeclaims.memory import remembered
 from mazeclaims.solvers.protocol import Dissectable
 from mazeclaims.stats import Estimate
 
@@ -88,7 +91,9 @@ class Steering:
     def _edits(self) -> list[dict[Change, WallEdit]]:
         count = self.subject.sample(EDITS)
         drawn = islice(wall_edits(self.subject.mazes), SEARCHED * count)
-        return list(islice(filter(None, drawn), count))
+        if edits := list(islice(filter(None, drawn), count)):
+            return edits
+        raise NotApplicable("none of these mazes has room for every edit of a wall")
 
     def _follows(self, prompts: list[Prompt], slots: list[int], shifts: Floats) -> Bools:
         tokens = tokens_of(range(len(prompts[0].edges)))[-1] + 1
@@ -125,3 +130,34 @@ class Steering:
             "random": stats.rate(self._follows(wanted, slots, noise), usable),
             "usable": stats.rate(usable),
         }
+
+
+@dataclass(frozen=True)
+class Success:
+    steered: Estimate  # how often the whole path becomes the edited maze's
+    random: Estimate  # and how often by a random shift of the same size
+    usable: Estimate  # the edits that count: the model solves the list before and the list after
+
+
+@dataclass(frozen=True)
+class Steered:
+    """By the kind of edit, and the layer after which the stream is shifted."""
+
+    move: Success
+    remove: Success
+    add: Success
+    layer: int
+
+
+@remembered
+def _steering(subject: Subject) -> Steering:
+    return Steering(subject, subject.dissectable())
+
+
+def steer(subject: Subject, by: Literal["probe", "features"] = "probe") -> Steered:
+    """Moves, removes or adds a wall in the stream, by a probe's direction or an autoencoder's."""
+    steering = _steering(subject)
+    directions = steering.probe if by == "probe" else steering.features
+    changes: tuple[Change, ...] = ("move", "remove", "add")
+    move, remove, add = (Success(**steering.success(change, directions)) for change in changes)
+    return Steered(move, remove, add, steering.layer)

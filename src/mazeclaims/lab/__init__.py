@@ -4,6 +4,7 @@ The first argument is a solver, which is then tested on its usual mazes, or a ``
 also names the mazes and a cap on samples.
 """
 
+from mazeclaims.experiments import circuit, counts, front, steering
 from mazeclaims.lab.forks import (
     algorithm,
     contrast,
@@ -33,10 +34,17 @@ from mazeclaims.lab.inside import (
     reading_layers,
 )
 from mazeclaims.lab.paths import inject, sample_steps, solve_rate, step_back
+from mazeclaims.lab.subjects import experiment
+
+counts_against_routes = experiment(counts.counts_against_routes)
+search_cuts = experiment(circuit.search_cuts)
+search_front = experiment(front.search_front)
+steer = experiment(steering.steer)
 
 __all__ = [
     "algorithm",
     "contrast",
+    "counts_against_routes",
     "cues",
     "donor",
     "geometry",
@@ -58,8 +66,11 @@ __all__ = [
     "remove_edge",
     "sample_steps",
     "scramble",
+    "search_cuts",
+    "search_front",
     "shift",
     "solve_rate",
+    "steer",
     "step_back",
     "symmetry",
     "truncate",
