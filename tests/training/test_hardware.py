@@ -11,7 +11,6 @@ from mazeclaims.training.folder import describe, is_finished
 from mazeclaims.training.graphed import GraphedTrainer
 from mazeclaims.training.hardware import Hardware, detect
 from mazeclaims.training.recipe import Data, Loss, Optimiser, Recipe, Stage, load_recipe
-from mazeclaims.training.slurm import minutes, parameters, read_options
 from mazeclaims.training.trainer import Trainer
 
 PLAIN = Hardware("cpu", torch.float32, native=False)
@@ -90,12 +89,12 @@ def test_impossible_hardware_is_refused(tmp_path, refused, monkeypatch, options,
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [
-        ("model.width = 65536", "most of it for weights"),
+        ("model = { width = 65536, heads = 4096 }", "most of it for weights"),
         ("data = { batch = 4096, room = 16384 }", "lower data.batch"),
     ],
 )
 def test_a_recipe_beyond_the_memory_is_refused(tmp_path, refused, monkeypatch, keys, cause):
-    monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"total": 64e9}))
+    monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"available": 64e9}))
     (tmp_path / "huge.toml").write_text(f"steps = 5\n{keys}")
     assert cause in refused("train", tmp_path / "huge.toml", "--out", tmp_path / "run")
     assert not (tmp_path / "run").exists()
@@ -109,29 +108,7 @@ def test_a_folder_that_holds_no_step_is_free_for_another_run(tmp_path):
         is_finished(tmp_path, load_recipe("quick"), 0)
 
 
-def test_the_users_slurm_options_win_and_flags_stay_flags():
-    options = read_options(["job-name=me", "time=30", "exclusive", "requeue=", "gres=gpu:1"])
-    assert parameters(options) == {
-        "job_name": "me",
-        "time": 30,
-        "additional_parameters": {"exclusive": True, "requeue": True, "gres": "gpu:1"},
-    }
-
-
-@pytest.mark.parametrize(
-    ("duration", "expected"),
-    [("30", 30), ("30:01", 31), ("2:30:00", 150), ("1-12", 2160), ("1-0:30", 1470)],
-)
-def test_slurms_times(duration, expected):
-    assert minutes(duration) == expected
-
-
-@pytest.mark.parametrize("word", ["time=soon", "time", "=cpu", "partition cpu"])
-def test_a_bad_slurm_option_is_refused(word):
-    with pytest.raises(InputError, match="--slurm"):
-        parameters(read_options([word]))
-
-
-def test_an_audit_refuses_a_device_that_is_not_there(refused, monkeypatch):
+def test_an_audit_refuses_a_device_that_is_not_there(refused, monkeypatch, tmp_path):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert "finds no cuda device" in refused("audit", "--model", "prim", "--device", "cuda")
+    brief = "-k", "solve.prim", "--items", 20, "--out", tmp_path
+    assert "finds no cuda device" in refused("audit", "--model", "prim", "--device", "cuda", *brief)

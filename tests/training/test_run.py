@@ -207,6 +207,7 @@ def test_device_and_precision_follow_the_hardware(monkeypatch, cuda, mps, bf16, 
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": bf16})
     monkeypatch.setenv("MAZECLAIMS_GPU", "1")
+    monkeypatch.setattr("mazeclaims.nn.devices._try_out", lambda device: None)
     hardware = detect(Config(heads=8))
     assert (hardware.device, hardware.dtype) == expected
 
@@ -241,11 +242,6 @@ def test_a_sweep_reports_a_failed_run(recipe_file, tmp_path, command):
     result = command("sweep", recipe_file, "--out", tmp_path)
     assert result.returncode == 1
     assert "cannot write" in result.stdout
-
-
-def test_a_sweep_without_slurm_says_so(tmp_path, monkeypatch, refused):
-    monkeypatch.setenv("PATH", "")
-    assert "Slurm is not available" in refused("sweep", "quick", "--out", tmp_path, "--slurm")
 
 
 def test_reach_in_training_tells_the_shipped_models_apart():

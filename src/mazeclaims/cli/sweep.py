@@ -16,7 +16,12 @@ def configure(parser: ArgumentParser) -> None:
     add("recipes", nargs="+", metavar="RECIPE", help=RECIPE_HELP)
     add("--out", type=Path, required=True, metavar="DIR", help="gets a folder RECIPE-SEED a run")
     add("--seeds", type=int, nargs="+", default=[0], metavar="N", help="default: 0")
-    add("--jobs", type=int, metavar="N", help="runs at once (default: one a core; on Slurm, all)")
+    add(
+        "--jobs",
+        type=int,
+        metavar="N",
+        help="runs at once (default: one a GPU, or else one a core; on Slurm, all)",
+    )
     add(
         "--slurm", nargs="*", metavar="KEY=VALUE", help="submit to Slurm, with these sbatch options"
     )
@@ -24,11 +29,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from joblib import cpu_count
-
     from mazeclaims.cli.progress import TrainingProgress
+    from mazeclaims.training.job import Run
     from mazeclaims.training.slurm import read_options
-    from mazeclaims.training.sweep import Run, execute, plan
+    from mazeclaims.training.sweep import execute, plan
 
     if arguments.jobs is not None and arguments.jobs < 1:
         raise InputError(f"--jobs must be at least 1, not {arguments.jobs}")
@@ -37,10 +41,9 @@ def run(arguments: Namespace) -> None:
     hardware = {"device": arguments.device, "graph": arguments.graph}
     todo = [replace(run, **hardware) for run in runs if not run.finished]
     print(f"{len(todo)} to train, {len(runs) - len(todo)} already finished", flush=True)
-    jobs = arguments.jobs or (cpu_count() if slurm is None else len(todo))
 
     outcomes: dict[Run, str | None] = {}
-    news = execute(todo, arguments.out / "logs", jobs, slurm)
+    news = execute(todo, arguments.out / "logs", arguments.jobs, slurm)
     with TrainingProgress() as progress, closing(news):
         for ended in news:
             for run in todo:

@@ -12,7 +12,7 @@ RECIPE_HELP = f"a TOML file, or one of: {', '.join(shipped_recipes())}"
 
 
 def add_hardware(parser: ArgumentParser) -> None:
-    add_device(parser, "cuda if there is one, or else cpu")
+    add_device(parser, "cuda if it works, or else cpu")
     parser.add_argument(
         "--graph", action="store_true", help="on CUDA, replay each step as one graph (untried)"
     )
@@ -35,10 +35,9 @@ def run(arguments: Namespace) -> None:
     recipe, folder = load_recipe(arguments.recipe), arguments.out
     already = is_finished(folder, recipe, arguments.seed)
 
-    from joblib import cpu_count
-
     from mazeclaims.cli.progress import TrainingProgress
     from mazeclaims.training.run import train
+    from mazeclaims.training.slurm import usable_cores
 
     with TrainingProgress() as progress:
         path = train(
@@ -46,7 +45,7 @@ def run(arguments: Namespace) -> None:
             folder,
             arguments.seed,
             lambda record: progress.show(folder.name, record),
-            threads=cpu_count() if arguments.threads is None else arguments.threads,
+            threads=usable_cores() if arguments.threads is None else arguments.threads,
             device=arguments.device,
             graph=arguments.graph,
         )

@@ -1,4 +1,4 @@
-"""Refuses a recipe that cannot fit the memory, before anything is allocated."""
+"""Refuses a recipe that cannot fit the free memory, before anything is allocated."""
 
 import psutil
 import torch
@@ -27,21 +27,24 @@ def needs(recipe: Recipe, hardware: Hardware) -> dict[str, int]:
 
 def check_fits(recipe: Recipe, hardware: Hardware) -> None:
     needed = needs(recipe, hardware)
-    memories = {"this machine": (psutil.virtual_memory().total, needed)}
+    free_here = psutil.virtual_memory().available
+    memories = {"this machine": (free_here, needed)}
     if hardware.device == "cuda":
+        torch.cuda.empty_cache()  # what an earlier run in this process held is free too
+        free_on_gpu, _ = torch.cuda.mem_get_info()
         memories = {
-            "this machine": (psutil.virtual_memory().total, {"mazes": needed.pop("mazes")}),
-            "the GPU": (torch.cuda.mem_get_info()[1], needed),
+            "this machine": (free_here, {"mazes": needed.pop("mazes")}),
+            "the GPU": (free_on_gpu, needed),
         }
     advice = {
         "weights": "model.width, mlp_width or layers",
         "activations": "data.batch, data.room or the model's size",
         "mazes": "data.batch or data.room",
     }
-    for place, (total, parts) in memories.items():
-        if sum(parts.values()) > total:
+    for place, (free, parts) in memories.items():
+        if sum(parts.values()) > free:
             largest = max(parts, key=parts.__getitem__)
             raise InputError(
-                f"the recipe needs at least {sum(parts.values()) / 1e9:,.0f} GB, most of it for "
-                f"{largest}, and {place} has {total / 1e9:,.0f}; lower {advice[largest]}"
+                f"the recipe needs at least {sum(parts.values()) / 1e9:,.2f} GB, most of it for "
+                f"{largest}, and {place} has {free / 1e9:,.2f} free; lower {advice[largest]}"
             )

@@ -95,7 +95,6 @@ def tune_process(hardware: Hardware) -> None:
     _tune_thread()
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # large tensors on Linux's huge pages
     if hardware.device == "cuda":
-        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
         torch.use_deterministic_algorithms(True)
     if platform.libc_ver()[0] == "glibc":
         # By default glibc returns each step's activations to the system and faults them back in.

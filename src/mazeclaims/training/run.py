@@ -2,7 +2,8 @@
 
 import hashlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -63,6 +64,23 @@ def _hardware(recipe: Recipe, threads: int, device: str | None, graph: bool) -> 
     return replace(hardware, graph=graph)
 
 
+@contextmanager
+def _naming_faults_of(hardware: Hardware) -> Iterator[None]:
+    """A GPU can fill up, or lack one kernel, after every check has passed."""
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise InputError(
+            f"the {hardware.device} device ran out of memory; free some and resume, "
+            "or lower data.batch, data.room or the model's size"
+        ) from error
+    except torch.AcceleratorError as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(
+            f"the {hardware.device} device failed ({cause}); resume, or try --device cpu"
+        ) from error
+
+
 def train(
     recipe: Recipe,
     folder: Path,
@@ -83,7 +101,7 @@ def train(
             raise InputError(f"{folder} is being trained by another process") from None
         except OSError as error:
             raise InputError(f"{folder}: cannot write ({error.strerror})") from error
-        with lock:
+        with lock, _naming_faults_of(hardware):
             if not is_finished(folder, recipe, seed):  # again, now that nobody else can write
                 _train(recipe, folder, seed, report, hardware)
     load_checkpoint(folder / CHECKPOINT)  # never call a damaged file finished

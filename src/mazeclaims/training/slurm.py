@@ -1,19 +1,58 @@
 """Jobs on a Slurm cluster, through submitit."""
 
+import logging
 import math
+import os
 import re
+import shutil
+import subprocess
+import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mazeclaims.errors import InputError
+from mazeclaims.errors import InputError, printable
 
 # For sbatch, by their long names, which submitit spells with underscores. True is a plain flag.
 Options = Mapping[str, str | bool]
 DEFAULT_MINUTES = 240
 OPTION = re.compile(r"(?P<name>[a-z][a-z_-]+)(=(?P<value>.*))?")
 DURATION = re.compile(r"((?P<days>\d+)-)?(?P<clock>\d+(:\d+){0,2})")
+# Options with which a sweep would lose track of its jobs, and why.
+REFUSED = {
+    **dict.fromkeys(["parsable", "quiet"], "the sweep reads the job's id from sbatch's message"),
+    **dict.fromkeys(["test_only", "help", "usage", "version"], "it submits no job"),
+    "array": "the sweep makes a job for each run",
+    "clusters": "set SLURM_CLUSTERS instead, so that squeue and scancel look there too",
+    "signal": "a job needs its own signal to be requeued",
+    "wait": "the sweep waits for its jobs itself",
+    "wrap": "the sweep gives the command",
+}
+TASK_COUNTS = ("nodes", "ntasks", "ntasks_per_node", "ntasks_per_gpu", "tasks_per_node")
+ENDED = {"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL"}
+ENDED |= {"OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"}
+POLL_SECONDS = 30
+# A job may look ended while it is being requeued, and a shared disk may show its result late.
+POLLS_UNTIL_LOST = 3
+
+
+def usable_cores() -> int:
+    """In a job, those that it was given: not every cluster hides the node's others."""
+    from joblib import cpu_count
+
+    cores: int = cpu_count()
+    given = os.environ.get("SLURM_CPUS_PER_TASK") or os.environ.get("SLURM_CPUS_ON_NODE")
+    return min(cores, int(given)) if given else cores
+
+
+def _check_option(name: str, value: str | bool) -> None:
+    shown = name.replace("_", "-")
+    for refused, reason in REFUSED.items():
+        if refused.startswith(name):  # sbatch takes abbreviations
+            raise InputError(f"--slurm cannot take {shown}: {reason}")
+    if value != "1" and any(count.startswith(name) for count in TASK_COUNTS):
+        raise InputError(f"--slurm {shown} must be 1; for more cores, give cpus-per-task")
 
 
 def read_options(words: Iterable[str]) -> Options:
@@ -23,7 +62,9 @@ def read_options(words: Iterable[str]) -> Options:
             raise InputError(
                 f"--slurm takes KEY=VALUE, such as partition=cpu, or a flag, not {word!r}"
             )
-        options[option["name"].replace("-", "_")] = option["value"] or True
+        name, value = option["name"].replace("-", "_"), option["value"] or True
+        _check_option(name, value)
+        options[name] = value
     return options
 
 
@@ -41,27 +82,69 @@ def minutes(duration: str) -> int:
 def parameters(options: Options) -> dict[str, Any]:
     """submitit must know the time limit, or it takes a time-out for a pre-emption."""
     others = dict(options)
+    cores = others.get("cpus_per_task")
     return {
         "job_name": others.pop("job_name", "mazeclaims"),
         "time": minutes(str(others.pop("time", DEFAULT_MINUTES))),
         "additional_parameters": others,
+        # In Slurm 22.05, srun does not inherit this from sbatch.
+        "srun_args": [f"--cpus-per-task={cores}"] if cores else [],
     }
+
+
+def _live_jobs() -> set[str] | None:
+    """The ids of the user's jobs that have not ended. None if Slurm does not answer."""
+    command = ["squeue", "--me", "--all", "--states=all", "--noheader", "--format=%i %T"]
+    unfiltered = {key: value for key, value in os.environ.items() if not key.startswith("SQUEUE_")}
+    answer = subprocess.run(command, env=unfiltered, capture_output=True, text=True)
+    if answer.returncode:
+        cause = printable(answer.stderr.strip())
+        logging.getLogger(__name__).warning("Still waiting, though squeue failed: %s", cause)
+        return None
+    rows = (line.strip().partition(" ") for line in answer.stdout.splitlines())
+    return {job_id for job_id, _, state in rows if state not in ENDED}
+
+
+class Queue:
+    """Which jobs have ended.
+
+    submitit's own answer needs accounting, which many clusters lack, and it takes a suspended job
+    for an ended one.
+    """
+
+    def __init__(self) -> None:
+        self._absences: dict[str, int] = {}  # polls in a row that did not find the job live
+        self._polled = -math.inf
+
+    def has_lost(self, job_id: str) -> bool:
+        self._absences.setdefault(job_id, 0)
+        if time.monotonic() - self._polled >= POLL_SECONDS:
+            if (live := _live_jobs()) is not None:
+                self._absences = {
+                    each: 0 if each in live else count + 1 for each, count in self._absences.items()
+                }
+            self._polled = time.monotonic()
+        return self._absences[job_id] >= POLLS_UNTIL_LOST
 
 
 @dataclass(frozen=True)
 class SlurmJob:
     job: Any
+    queue: Queue
 
     def done(self) -> bool:
-        return bool(self.job.done())
+        return self.job.paths.result_pickle.exists() or self.queue.has_lost(self.job.job_id)
 
     def failure(self) -> str | None:
         from submitit.core.utils import UncompletedJobError
 
+        paths = self.job.paths
+        if not paths.result_pickle.exists():
+            return f"job {self.job.job_id} ended without a result; see {paths.stderr}"
         try:
             cause: str | None = self.job.result()
         except UncompletedJobError:
-            return f"the job failed; see {self.job.paths.stderr}"
+            return f"the job failed; see {paths.stderr}"
         return cause
 
     def cancel(self) -> None:
@@ -71,17 +154,23 @@ class SlurmJob:
 def submitter(logs: Path, options: Options) -> Callable[[Callable[[], str | None]], SlurmJob]:
     """A function that submits a run."""
     import submitit
+    from submitit.core.utils import FailedJobError, FailedSubmissionError
 
-    try:
-        executor = submitit.SlurmExecutor(logs, max_num_timeout=100)
-    except RuntimeError as error:
-        raise InputError("Slurm is not available here: srun is not on PATH") from error
+    for program in ("srun", "sbatch", "squeue", "scancel"):
+        if not shutil.which(program):
+            raise InputError(f"Slurm is not available here: {program} is not on PATH")
+    executor, queue = submitit.SlurmExecutor(logs, max_num_timeout=100), Queue()
     executor.update_parameters(**parameters(options))
 
     def submit(run: Callable[[], str | None]) -> SlurmJob:
         try:
-            return SlurmJob(executor.submit(run))
-        except submitit.core.utils.FailedJobError as error:
+            return SlurmJob(executor.submit(run), queue)
+        except FailedJobError as error:
             raise InputError(f"Slurm refused the job: {' '.join(str(error).split())}") from None
+        except FailedSubmissionError:
+            raise InputError(
+                "sbatch did not say 'Submitted batch job ID', so the sweep cannot follow the job; "
+                "look for it with squeue --me"
+            ) from None
 
     return submit
