@@ -123,6 +123,60 @@ def test_the_order_of_the_list_survives(read, pasted):
     assert read(PASTED[pasted]) == PROMPTS
 
 
+def halves(line, mark="<PATH_START>"):
+    before, _, after = line.partition(mark)
+    return before + mark, after
+
+
+def chat(*turns):
+    return {"messages": [{"role": "user", "content": turn} for turn in turns]}
+
+
+def without_target(line):
+    return re.sub(r"(?<=<TARGET_START>) \S+", "", line)
+
+
+ROWS = {
+    "text": lambda line, _: {"id": 1, "title": "### A maze", "text": line},
+    "prompt": lambda line, _: dict(zip(["prompt", "completion"], halves(line), strict=True)),
+    "a wrong completion": lambda line, _: {"input": halves(line)[0], "output": "oops <PATH_END>"},
+    "target in the completion": lambda line, _: dict(
+        zip(["answer", "question"], halves(without_target(line))[::-1], strict=True)
+    ),
+    "chat": lambda line, _: chat("End with <PATH_END>", f"Solve this: {halves(line)[0]}", "No"),
+    "words": lambda line, _: {"sequence": line.split(), "tags": []},
+    "ids": lambda _, p: {"input_ids": encode(p, finished=True), "attention_mask": [1] * 99},
+    "nested": lambda _, p: {"maze": to_record(p), "score": 0.5},
+    "with its picture": lambda line, p: {"drawn": WRITERS["ascii"](p), "text": line},
+}
+
+
+@pytest.mark.parametrize("row", ROWS)
+def test_a_maze_is_found_under_any_key(read, row):
+    assert read("\n".join(map(json.dumps, map(ROWS[row], LINES, SOLVED)))) == PROMPTS
+
+
+def test_so_is_a_picture(read):
+    assert read(json.dumps({"question": f"Solve this:\n{PICTURE}"})) == [MAZES[0].prompt()]
+
+
+DOORS = {
+    "#S###/#   #/### #/#   #/#E###": r"ends \(S and E\) are in the outer wall",
+    "#####/S   #/### #/#   E/#####": r"ends \(S and E\) are in the outer wall",
+    "#####/#S  #/### #/#   #/###e#": "end E is in the outer wall",
+    "### #/#S  #/### #/#  E#/# ###": "outer wall has a gap",
+    "#####/    #/### #/#/#####": "outer wall has a gap",
+    "#####/#S  #/### #/#  E#/# ###": "bottom wall, or that has a gap",
+}
+
+
+@pytest.mark.parametrize("margin", ["", "    ", "> "])
+@pytest.mark.parametrize("rows", DOORS)
+def test_doors_in_the_outer_wall_are_named(read, rows, margin):
+    with pytest.raises(InputError, match=DOORS[rows]):
+        read("My maze\n" + textwrap.indent(rows.replace("/", "\n"), margin))
+
+
 def test_formats_without_an_order_agree_on_one(read):
     theirs = [{"connection_list": planes(p).tolist(), "solution": p.path} for p in SOLVED]
     expected = read(TEXTS["ascii"])
@@ -179,6 +233,9 @@ REFUSED = {
     record(target=[[0, 0], [1, 1]]): r"target must be one \[row, col\]",
     record(size=10**9): "size must be from 5 to 50",
     record(format=2): "in format 2",
+    json.dumps(chat(*LINES)): r"messages\[0\].content and messages\[1\].content hold different",
+    json.dumps({"text": "no maze here"}): "tokens or a picture under any other",
+    json.dumps({"text": LINES[0][:97]}): "cut off after",
     record(edges=None): "needs one of the keys",
     record(edges=None, connection_list=[[[1]], [[0, 1]]]): "must be booleans of shape",
     json.dumps({"mazes": [RECORDS[0], 7]}): "line 1, maze 2: expected a maze",
@@ -237,7 +294,7 @@ JSON = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.just("data"), inner),
     max_leaves=8,
 )
-KEYS = [*RECORDS[0], "connection_list", "solution", "tokens", "ascii", "mazes"]
+KEYS = [*RECORDS[0], "connection_list", "solution", "tokens", "ascii", "mazes", "text", "input_ids"]
 KEYS += ["maze_connection_lists", "maze_solutions", "maze_solution_lengths", "maze_endpoints"]
 
 

@@ -21,7 +21,7 @@ def _row(cursor: Cursor, width: int | None) -> str:
     cursor.skip(_BETWEEN)
     line, row = cursor.line, re.sub("[\xa0\ufffd]", " ", cursor.take(_LINE).upper())
     if not row:
-        raise OnLine(line, "the picture is cut off before its bottom wall")
+        raise OnLine(line, "the picture is cut off before its bottom wall, or that has a gap")
     if strange := _SYMBOLS.search(row):
         raise OnLine(line, f"{strange[0]!r} is not one of a picture's symbols: # S E X and space")
     if width and len(row) != width:

@@ -19,6 +19,7 @@ from mazeclaims.formats import limits, picture, token_ids, token_text, zanj
 from mazeclaims.formats.arrays import inline_rows
 from mazeclaims.formats.cursor import Cursor, OnLine
 from mazeclaims.formats.dialects import Hints, Steps
+from mazeclaims.formats.doors import refuse_doors
 from mazeclaims.formats.json_text import read_object
 from mazeclaims.formats.records import Record, Rows, from_record, is_data_set, members
 from mazeclaims.mazes.descriptions import Description
@@ -77,6 +78,7 @@ def _from_text(cursor: Cursor, hints: Hints, *, objects: bool = True) -> Placed:
             return
         place, prompt, record = f"line {cursor.line}", None, None
         with _blame(place):
+            refuse_doors(cursor)
             if cursor.peek(token_text.OPENING):
                 prompt = token_text.read_tokens(cursor, hints)
             elif cursor.peek(token_ids.ANY_IDS if hints.ids else token_ids.IDS):

@@ -8,6 +8,7 @@ import numpy as np
 
 from mazeclaims.errors import InputError
 from mazeclaims.formats.arrays import inline_rows, unwrapped
+from mazeclaims.formats.fields import from_fields
 from mazeclaims.mazes.lattice import MAX_SIZE, Cell, lattice_edges, name
 from mazeclaims.mazes.maze import Maze, Prompt
 
@@ -87,7 +88,7 @@ def from_record(record: Any, rows: Rows, from_text: TextReader) -> Prompt:
     if not record.keys() & {"edges", "connection_list"}:
         if text := record.get("tokens") or record.get("ascii"):
             return from_record(text, rows, from_text)
-        raise InputError("a maze needs one of the keys edges, connection_list, tokens and ascii")
+        return from_fields(record, lambda field: from_record(field, rows, from_text))
     origin = _endpoint(record, rows, ("origin", "start_pos", "start"), 0)
     target = _endpoint(record, rows, ("target", "end_pos", "end"), -1)
     if "edges" in record:
