@@ -58,7 +58,7 @@ def project(tmp_path):
     ignore = shutil.ignore_patterns(
         "__pycache__", ".pytest_cache", "_build", "_generated", ".quarto"
     )
-    for name in ("src", "claims", "data", "paper", "requirements"):
+    for name in ("src", "claims", "data", "paper", "requirements", "starter"):
         shutil.copytree(ROOT / name, copy / name, ignore=ignore)
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, copy)

@@ -9,9 +9,9 @@ import ast
 import glob
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,9 +25,9 @@ _DOCSTRING_NAME = re.compile(r"\b_{2}doc_{2}\b")
 _CPP_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*(?s:.*?)\*/')
 
 
-def parse(file: Path) -> ast.Module:
+def parse(text: str, file: Path) -> ast.Module:
     try:
-        return ast.parse(read_text(file))
+        return ast.parse(text)
     except SyntaxError as error:
         raise InputError(f"{file}, line {error.lineno}: {error.msg}") from None
 
@@ -70,7 +70,7 @@ def _imports(node: ast.AST, for_types: bool = False) -> Iterator[_Import]:
     elif isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING"):
         for child in [*node.body, *node.orelse]:
             yield from _imports(child, for_types or child in node.body)
-    else:
+    elif not isinstance(node, ast.expr):
         for part in ast.iter_child_nodes(node):
             yield from _imports(part, for_types)
 
@@ -88,10 +88,10 @@ def _declared_globs(tree: ast.Module, file: Path) -> list[str]:
     return []
 
 
-def _declared_files(tree: ast.Module, file: Path) -> dict[str, Path]:
+def _declared_files(globs: Sequence[str], file: Path) -> dict[str, Path]:
     """By their names from the module's folder. Hidden files are not matched."""
     files = {}
-    for pattern in _declared_globs(tree, file):
+    for pattern in globs:
         names = glob.glob(pattern, root_dir=file.parent, recursive=True)  # noqa: PTH207
         found = {Path(n).as_posix(): file.parent / n for n in names if (file.parent / n).is_file()}
         if not found:
@@ -107,11 +107,23 @@ def _file_hash(file: Path) -> str:
     return digest([line.split() for line in code.split("\n") if line.strip()])
 
 
-@dataclass(frozen=True)
+Trim = Callable[[ast.Module], ast.Module]  # takes out of a module what is not to count
+
+
+@lru_cache(1000)
+def _analyse(text: str, file: Path, trim: Trim | None) -> tuple[str, list[_Import], list[str]]:
+    """The module's own hash, its imports and its declared globs."""
+    tree = parse(text, file)
+    meaning = _meaning(trim(tree) if trim else tree, bool(_DOCSTRING_NAME.search(text)))
+    return digest(meaning), list(_imports(tree)), _declared_globs(tree, file)
+
+
+@dataclass(frozen=True, eq=False)
 class _Module:
+    name: str  # the same wherever the project lies
     hash: str  # with that of its declared files
+    files: list[Path]  # itself and those
     imports: list[_Import]
-    declared: list[Path]
 
 
 @dataclass(frozen=True)
@@ -135,6 +147,15 @@ def _along(folder: Path, parts: Sequence[str]) -> list[Path]:
     return files
 
 
+class _Visit(NamedTuple):
+    file: Path
+    is_named: bool  # and not just a package on the way to what is
+
+
+def _visits(chain: Sequence[Path]) -> set[_Visit]:
+    return {_Visit(file, file == chain[-1]) for file in chain}
+
+
 class CodeHasher:
     """Follows imports into this package and into the ``search`` folders.
 
@@ -142,71 +163,66 @@ class CodeHasher:
     """
 
     def __init__(
-        self, search: Sequence[Path] = (), parse: Callable[[Path], ast.Module] = parse
+        self, search: Sequence[Path] = (), trims: Mapping[Path, Trim] | None = None
     ) -> None:
-        self._search, self._parse = search, parse
+        self._search, self._trims = search, trims or {}
         self._module = cache(self._read)
         self._find = cache(self._look_up)
+        self._imported = cache(self._follow)
 
     def _read(self, file: Path) -> _Module:
-        tree = self._parse(file)
-        declared = _declared_files(tree, file)
-        reads_docstrings = bool(_DOCSTRING_NAME.search(read_text(file)))
-        hashes = {name: _file_hash(path) for name, path in declared.items()}
+        own_hash, imports, globs = _analyse(read_text(file), file, self._trims.get(file))
+        declared = _declared_files(globs, file)
+        holders = [folder for folder in [PACKAGE, *self._search] if file.is_relative_to(folder)]
+        nearest = max(holders, key=lambda folder: len(folder.parts), default=file.parent)
         return _Module(
-            hash=digest([_meaning(tree, reads_docstrings), hashes]),
-            imports=list(_imports(tree)),
-            declared=[path.resolve() for path in declared.values()],
+            name=file.relative_to(nearest).as_posix(),
+            hash=digest([own_hash, {name: _file_hash(path) for name, path in declared.items()}]),
+            files=[path.resolve() for path in [file, *declared.values()]],
+            imports=imports,
         )
 
     def _look_up(self, parts: tuple[str, ...]) -> list[Path]:
         folders = [PACKAGE.parent] if parts[0] == PACKAGE.name else self._search
         return next(filter(None, (_along(folder, parts) for folder in folders)), [])
 
-    def _imported(self, statement: _Import, importer: Path) -> list[Path]:
+    def _chain(self, statement: _Import, importer: Path) -> list[Path]:
         if not statement.level:
             return self._find(statement.parts)
         package = importer.parents[statement.level - 1]
         own = [file for file in [package / "__init__.py"] if file.is_file()]
         return own + _along(package, statement.parts)
 
-    def _name(self, file: Path) -> str:
-        """The same wherever the project lies."""
-        holders = [folder for folder in [PACKAGE, *self._search] if file.is_relative_to(folder)]
-        nearest = max(holders, key=lambda folder: len(folder.parts), default=file.parent)
-        return file.relative_to(nearest).as_posix()
+    def _follow(self, visit: _Visit) -> tuple[set[_Visit], set[str]]:
+        """The modules and the libraries that one module imports."""
+        # A package that imports its names on first use lists them for the type checker.
+        is_lazy = visit.is_named and visit.file.name == "__init__.py"
+        visits, libraries = set(), set()
+        for statement in self._module(visit.file).imports:
+            if is_lazy or not statement.for_types:
+                chain = self._chain(statement, visit.file)
+                visits |= _visits(chain)
+                if not chain and not statement.level:
+                    libraries.add(statement.parts[0])
+        return visits, libraries
 
     def closure(self, *roots: Path | str) -> Closure:
         """Of these files, and of the modules of these names."""
-        waiting: list[tuple[Path, bool]] = []  # each file, and whether it was asked for itself
-        seen, libraries = set(), set()
-
-        def add(chain: list[Path]) -> None:
-            waiting.extend((file, file == chain[-1]) for file in chain)
-
+        waiting, seen, libraries = set[_Visit](), set[_Visit](), set[str]()
         for root in roots:
             chain = [root] if isinstance(root, Path) else self._find(tuple(root.split(".")))
             if not chain:
                 raise InputError(f"the module {root} is not in the project")
-            add(chain)
+            waiting |= _visits(chain)
         while waiting:
-            if (visit := waiting.pop()) in seen:
-                continue
-            seen.add(visit)
-            file, asked_for = visit
-            # A package that imports its names on first use lists them for the type checker.
-            is_lazy = asked_for and file.name == "__init__.py"
-            for statement in self._module(file).imports:
-                if is_lazy or not statement.for_types:
-                    add(chain := self._imported(statement, file))
-                    if not chain and not statement.level:
-                        libraries.add(statement.parts[0])
-
-        modules = {file: self._module(file) for file, _ in seen}
-        declared = (path for module in modules.values() for path in module.declared)
+            seen.add(visit := waiting.pop())
+            visits, imported = self._imported(visit)
+            waiting |= visits - seen
+            libraries |= imported
+        modules = {self._module(visit.file) for visit in seen}
         return Closure(
-            hash=digest(sorted((self._name(file), each.hash) for file, each in modules.items())),
-            files=frozenset([*(file.resolve() for file in modules), *declared]),
+            hash=digest(sorted((module.name, module.hash) for module in modules)),
+            files=frozenset(file for module in modules for file in module.files),
             libraries=frozenset(libraries - sys.stdlib_module_names),
         )
 

@@ -2,11 +2,10 @@
 
 import numpy as np
 import pytest
-from mazeclaims.suites import read_suite
 
-from mazeclaims.audit.inventory import read_claims, roles
-from mazeclaims.audit.measure import Scope
-from mazeclaims.audit.runner import Runner, read_tests
+from mazeclaims.audit.project import Project
+from mazeclaims.audit.suite import Scope
+from mazeclaims.audit.worker import Job, Worker
 from mazeclaims.catalogue import CLAIMS
 from mazeclaims.mazes.lattice import lattice_edges, undirected
 from mazeclaims.mazes.splits import in_split
@@ -29,8 +28,9 @@ class Spy:
 def test_a_model_is_shown_only_test_mazes(monkeypatch, claim):
     spy = Spy()
     monkeypatch.setattr(opening, "solver", lambda *_: spy)
-    suite = read_suite("small", CLAIMS, roles(read_claims(CLAIMS).values()))
-    Runner(CLAIMS, suite, Scope(first_only=True, controls=False)).run(read_tests(CLAIMS)[claim])
+    project = Project(CLAIMS)
+    job = Job(CLAIMS, project.suite(), Scope(first_only=True, controls=False), None)
+    assert Worker(job).measure(project.claims[claim]).readings
     mazes = [set(map(undirected, edges)) for edges in spy.lists]
     layouts = np.array([[edge in maze for edge in lattice_edges(5)] for maze in mazes])
     assert len(layouts) > 500

@@ -2,8 +2,7 @@
 
 import pytest
 
-from mazeclaims.audit.inventory import read_claims
-from mazeclaims.audit.ledger import shipped_ledgers
+from mazeclaims.audit.project import Project
 from mazeclaims.audit.results import Verdict
 from mazeclaims.catalogue import CLAIMS, shipped_models
 
@@ -12,7 +11,7 @@ from mazeclaims.catalogue import CLAIMS, shipped_models
 def readings():
     return {
         (suite.name, claim, name): reading
-        for suite, ledger in shipped_ledgers(CLAIMS)
+        for suite, ledger in Project(CLAIMS).ledgers()
         for claim, result in ledger.results.items()
         for name, reading in result.readings.items()
     }
@@ -34,10 +33,10 @@ def test_just_the_inconclusive_have_a_cause(readings):
 
 def test_the_two_target_test_covers_every_shipped_model():
     measuring = ("reach.", "search.depth", "search.six-edges", "shortcut.twins")
-    claims = read_claims(CLAIMS)
+    claims = Project(CLAIMS).claims
     covered = {
         model.name
-        for suite, ledger in shipped_ledgers(CLAIMS)
+        for suite, ledger in Project(CLAIMS).ledgers()
         for name in ledger.results
         if name.startswith(measuring)
         for role in claims[name].models

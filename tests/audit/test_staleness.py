@@ -1,78 +1,83 @@
 """Which of the real claims an edit makes stale, and what empties the cache of answers."""
 
 import json
-import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
-from mazeclaims.codehash import CodeHasher, Definition
+from mazeclaims.mazes.samples import Mazes
 from mazeclaims.models import opening
 from mazeclaims.models.players import find_players
+from mazeclaims.solvers import cached
+from mazeclaims.solvers.reference import BFS
 
-FINGERPRINTS = """
-import json
-from mazeclaims.audit.inputs import Fingerprints, pinned_libraries
-from mazeclaims.audit.inventory import read_claims, roles
-from mazeclaims.catalogue import CLAIMS, ROOT
-from mazeclaims.models.opening import _answering
-from mazeclaims.suites import read_suite
-claims = read_claims(CLAIMS)
-now = Fingerprints(CLAIMS, read_suite("small", CLAIMS, roles(claims.values())), pinned_libraries(ROOT))
-print(json.dumps({"answers": _answering("cpu")} | {n: repr(now.of(c)) for n, c in claims.items()}))
-"""  # noqa: E501
+CODE = "src/mazeclaims"
+EDITS = {
+    "remarks and unrelated code": [
+        ("claims/test_relabel.py", "@claim", "# A remark.\n@claim"),
+        (f"{CODE}/experiments/pair.py", "Does success", "Would success"),
+        (f"{CODE}/nn/native/kernels.cpp", "#include", "// A remark.\n#include"),
+        (f"{CODE}/nn/native/.DS_Store", "", "\0\1"),
+        (f"{CODE}/nn/native/._rows.h", "", "\0\1"),
+        ("claims/suites/._small.toml", "", "\0\1"),
+        (f"{CODE}/cli/solve.py", "import json", "import json, os"),
+        (f"{CODE}/report/report.py", "FORMAT =", "NEW = 1\nFORMAT ="),
+        (f"{CODE}/models/hugging_face.py", "import torch", "import torch\nNEW = 1"),
+    ],
+    "the trainer": [
+        (f"{CODE}/training/muon.py", "import torch", "import torch\nNEW = 1"),
+        (
+            f"{CODE}/training/recipe.py",
+            "    steps: int\n    model",
+            "    steps: int\n    new: int\n    model",
+        ),
+    ],
+    "an experiment": [(f"{CODE}/experiments/inversion.py", "\nfrom ", "\nimport os\nfrom ")],
+    "the network": [(f"{CODE}/nn/transformer.py", "EPS = 1e-5", "EPS = 1e-6")],
+    "the kernels": [(f"{CODE}/nn/native/kernels.cpp", "#include", "#define NEW\n#include")],
+    "a checkpoint": [("data/wide-1/model.safetensors", "mazeclaims", "MAZECLAIMS")],
+    "the items": [("claims/suites/small.toml", "controls =", "items = 900\ncontrols =")],
+}
 
 
 @pytest.fixture
-def changed_by(project, python):
-    """The claims, and "answers" for the cache, whose key an edit of the project changes."""
-
-    def keys():
-        result = python("-c", FINGERPRINTS, source=project / "src")
+def stale_after(project, python):
+    def run(argument):
+        script = Path(__file__).with_name("stale_after_edits.py")
+        result = python("-B", script, argument, source=project / "src", cwd=project)
         assert result.returncode == 0, result.stderr
         return json.loads(result.stdout)
-
-    def run(*edits):
-        before = keys()
-        for name, old, new in edits:
-            content = (project / name).read_bytes()
-            assert old.encode() in content
-            (project / name).write_bytes(content.replace(old.encode(), new.encode(), 1))
-        return {name for name, key in keys().items() if key != before[name]}
 
     return run
 
 
-def test_comments_docstrings_and_unrelated_code_change_nothing(changed_by):
-    assert not changed_by(
-        ("claims/test_relabel.py", "@claim", "# A remark.\n@claim"),
-        ("src/mazeclaims/experiments/pair.py", "Does success", "Would success"),
-        ("src/mazeclaims/nn/native/kernels.cpp", "#include", "// A remark.\n#include"),
-        ("src/mazeclaims/cli/solve.py", "import json", "import json, os"),
-        ("src/mazeclaims/training/muon.py", "import torch", "import torch\nNEW = 1"),
-    )
+def test_an_edit_of_any_module_that_a_claim_ran_makes_it_stale(stale_after):
+    still_fresh = stale_after("loaded")
+    assert {
+        "stats.py",
+        "verdicts.py",
+        "session.py",
+        "controls.py",
+        "kernels.py",
+    } < still_fresh.keys()
+    assert {"test_relabel.py", "probe.py", "stitch.py", "__init__.py"} < still_fresh.keys()
+    assert not {module: claims for module, claims in still_fresh.items() if claims}
 
 
-def test_an_experiment_reaches_its_own_claims(changed_by):
-    stale = changed_by(("src/mazeclaims/experiments/knockout.py", "CHAIN = 5", "CHAIN = 4"))
-    assert stale == {"knockout.target-first", "mechanism.hop-per-layer"}
-
-
-@pytest.mark.parametrize(
-    "edit",
-    [
-        ("src/mazeclaims/nn/transformer.py", "EPS = 1e-5", "EPS = 1e-6"),
-        ("src/mazeclaims/nn/native/kernels.cpp", "#include", "#define NEW\n#include"),
-    ],
-)
-def test_the_networks_code_reaches_the_claims_and_the_cached_answers(changed_by, edit):
-    assert {"answers", "junction.prim", "probe.means"} <= changed_by(edit)
-
-
-def test_a_checkpoint_reaches_the_claims_that_name_its_role(changed_by):
-    stale = changed_by(("data/wide-1/model.safetensors", "mazeclaims", "MAZECLAIMS"))
-    assert {"size.flips", "solve.variants"} <= stale
-    assert "junction.prim" not in stale
+def test_an_edit_reaches_no_further_than_it_must(stale_after):
+    stale = {title: set(names) for title, names in stale_after(json.dumps(EDITS)).items()}
+    assert not stale["remarks and unrelated code"]
+    assert not stale["the trainer"]
+    assert "inversion.cyclic" in stale["an experiment"]
+    assert not {"answers", "junction.prim"} & stale["an experiment"]
+    for title in ("the network", "the kernels"):
+        assert {"answers", "junction.prim", "probe.means"} <= stale[title]
+    assert {"size.flips", "solve.variants"} <= stale["a checkpoint"]
+    assert "junction.prim" not in stale["a checkpoint"]
+    assert "junction.prim" in stale["the items"]
 
 
 def test_cached_answers_belong_to_one_torch_one_device_and_one_set_of_weights(
@@ -93,10 +98,16 @@ def test_cached_answers_belong_to_one_torch_one_device_and_one_set_of_weights(
     assert database() == paths[0]
 
 
-def test_a_copy_of_a_file_elsewhere_has_the_same_hash(tmp_path):
-    (here := tmp_path / "here").mkdir()
-    (here / "a.py").write_bytes(b"def f():\n    return f'{g()} x'\n\ndef g():\n    return 1\n")
-    there = shutil.copytree(here, tmp_path / "there")
-    (there / "a.py").write_bytes((here / "a.py").read_bytes().replace(b"\n", b"\r\n"))
-    first, second = (CodeHasher().hash([Definition(f / "a.py", "f")]) for f in (here, there))
-    assert first == second
+def test_a_busy_cache_is_left_alone_and_a_damaged_one_replaced(tmp_path, monkeypatch):
+    monkeypatch.setattr(cached, "WAIT_SECONDS", 0)
+    path, prompts = tmp_path / "answers.sqlite", Mazes().take(3)
+    solver = cached.Cached(BFS(), path)
+    answers = solver.log_probs(prompts)
+    with closing(sqlite3.connect(path)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert (solver.log_probs(prompts) == answers).all()
+    with closing(sqlite3.connect(path)) as database:
+        assert database.execute("SELECT count(*) FROM answers").fetchone() == (3,)
+    path.write_bytes(b"no database" * 100)
+    assert (solver.log_probs(prompts) == answers).all()
+    assert path.read_bytes().startswith(b"SQLite")

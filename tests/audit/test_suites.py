@@ -3,16 +3,21 @@
 import json
 import re
 import shutil
+from dataclasses import replace
 
 import pytest
-from mazeclaims.audit.inputs import Fingerprints
-from mazeclaims.suites import Suite, read_suite
 
-from mazeclaims.audit.inventory import read_claims
+from mazeclaims.audit.fingerprints import Fingerprints
+from mazeclaims.audit.project import Project
 from mazeclaims.catalogue import CLAIMS, find_checkpoint
 from mazeclaims.errors import InputError
 
 MINE = 'items = 40\n[roles]\nprim = ["runs/mine-0", "runs/mine-1", "runs/mine-2"]\n'
+
+
+@pytest.fixture(scope="module")
+def ours():
+    return Project(CLAIMS)
 
 
 @pytest.fixture
@@ -50,7 +55,7 @@ def test_a_reading_whose_role_is_missing_is_left_out_with_the_reason(suite, comm
 
 
 def test_a_suite_may_leave_out_every_claim_that_it_does_not_list(suite, command, refused, tmp_path):
-    listing = MINE + '\n[expected]\n"*" = "left out"\n"junction.prim" = "same direction"\n'
+    listing = 'only = ["junction.prim"]\n' + MINE
     assert command("audit", "--suite", suite(listing), "--out", tmp_path).returncode == 0
     report = json.loads((tmp_path / "report.json").read_bytes())
     assert report["claims"].keys() == {"junction.prim"}
@@ -59,12 +64,29 @@ def test_a_suite_may_leave_out_every_claim_that_it_does_not_list(suite, command,
     assert "'junction.prin'; did you mean 'junction.prim'" in refused("audit", "--suite", mistyped)
 
 
-def test_a_claim_is_stale_once_it_is_no_longer_left_out():
-    claims = read_claims(CLAIMS)
-    partial = Suite("mine", {}, expected={"*": "left out", "junction.prim": "replicated"})
-    before, after = (Fingerprints(CLAIMS, each, {}) for each in (partial, Suite("mine", {})))
+def test_a_claim_is_stale_once_it_is_no_longer_left_out(ours):
+    whole, claims = ours.suite(), ours.claims
+    partial = replace(whole, only=frozenset({"junction.prim"}))
+    before, after = (Fingerprints(ours, each, str) for each in (partial, whole))
     assert before.of(claims["junction.prim"]) == after.of(claims["junction.prim"])
     assert before.of(claims["pair.table"]).changes(after.of(claims["pair.table"])) == ["terms"]
+
+
+def test_a_suite_never_records_over_a_users_notes(suite, refused, tmp_path):
+    (notes := tmp_path / "notes.txt").write_text("Mine.", encoding="utf-8")
+    file = suite('ledger = "notes.txt"\n' + MINE)
+    assert "move it away" in refused("audit", "--suite", file, "--record")
+    assert notes.read_text(encoding="utf-8") == "Mine."
+
+
+def test_a_suite_of_exact_search_keeps_a_ledger(suite, command):
+    where = (
+        "--suite",
+        suite('ledger = "m.json"\nonly = ["junction.prim"]\nitems = 40\nroles.prim = "bfs"'),
+    )
+    result = command("audit", *where, "--record")
+    assert result.returncode == 0, result.stdout
+    assert "No claim is stale" in command("audit", *where, "--stale").stdout
 
 
 @pytest.mark.parametrize(
@@ -81,21 +103,23 @@ def test_items_caps_every_kind_of_experiment(command, tmp_path, claim):
     ("text", "encoding"),
     [(MINE, "utf-8-sig"), (MINE, "utf-16"), (MINE.replace("\n", "\r\n"), "utf-8")],
 )
-def test_a_suite_reads_the_same_however_it_was_saved(suite, text, encoding):
-    found = read_suite(str(suite(text, encoding)), CLAIMS, ["prim"])
+def test_a_suite_reads_the_same_however_it_was_saved(ours, suite, text, encoding):
+    found = ours.suite(str(suite(text, encoding)))
     assert (found.items, [model.name for model in found.roles["prim"]][2]) == (40, "runs/mine-2")
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("items = 40", "roles is missing"),
+        ("items = 40", r"\[roles\] is empty"),
         ("[roles]", r"\[roles\] is empty"),
         ('[roles]\nprimm = "prim"', "unknown role 'primm'; did you mean"),
         ('[roles]\nprim = "prim"\nitems = 40', "items stands under"),
         ('items = "40"\nroles.prim = "prim"', "items must be"),
         ('items = 3\nroles.prim = "prim"', "at least 20 items"),
-        ('format = 2\nroles.prim = "prim"', "in format 2"),
+        ('format = 3\nroles.prim = "prim"', "in format 3"),
+        (f"ledger = '{CLAIMS}/ledger.json'\nroles.prim = 'prim'", "ledger of the suite small"),
+        ('roles.prim = "os:getcwd"', "--allow-code"),
         ('expected."*" = "holds"\nroles.prim = "prim"', 'can only be "left out"'),
         ("roles.prim = []", "from 1 to 100 models"),
         ('roles.prim = ["runs/mine-9"]', "mine-9: no such folder"),
@@ -103,9 +127,9 @@ def test_a_suite_reads_the_same_however_it_was_saved(suite, text, encoding):
         ('roles.prim = ["runs/mine-0", "./runs/mine-0"]', "twice"),
     ],
 )
-def test_a_faulty_suite_is_refused_with_the_cause(suite, text, cause):
+def test_a_faulty_suite_is_refused_with_the_cause(ours, suite, text, cause):
     with pytest.raises(InputError, match=f"mine.toml: .*{cause}"):
-        read_suite(str(suite(text)), CLAIMS, ["prim"])
+        ours.suite(str(suite(text)))
 
 
 def test_options_that_do_not_go_with_a_suite(suite, refused):

@@ -5,12 +5,11 @@ import pytest
 
 from mazeclaims import stats
 from mazeclaims.audit.drift import drift
-from mazeclaims.audit.finding import Finding
+from mazeclaims.audit.finding import Finding, Precondition
 from mazeclaims.audit.inventory import Bounds, Claim
 from mazeclaims.audit.results import Discrimination, Result, Verdict
 from mazeclaims.audit.summary import Control, summarise
 from mazeclaims.audit.verdicts import changed_by_pooling, holm, judge
-from mazeclaims.experiments.gates import Precondition
 
 BFS, NOISY = Control("bfs", "null"), Control("noisy bfs", "null")
 SHALLOW, UNIFORM = Control("shallow", "rival", "depth"), Control("uniform", "floor")
@@ -22,10 +21,10 @@ def above_half(percent, n=2000, gate=True):
 
 
 def judged(seeds, controls=None, family=(), **terms):
-    claim = Claim("c", "e", "A statement.", ("m",), **({"figures": {"x": 80}} | terms))
+    claim = Claim("c", Verdict.UNTESTED, **({"source": {"x": 80}} | terms))
     reading = summarise(claim, seeds, controls or {})
     result = Result({"main": reading}, reading.verdict, reading.discrimination)
-    others = {name: Claim(name, "e", "", ("m",), primary=True) for name in family}
+    others = {name: Claim(name, Verdict.UNTESTED, primary=True) for name in family}
     return judge(claim, result, {"c": claim, **others}, {})
 
 
@@ -39,10 +38,10 @@ def judged(seeds, controls=None, family=(), **terms):
             Verdict.SAME_DIRECTION,
         ),  # inside the tolerance, but not its interval
         ([above_half(80, n=50)], {}, Verdict.SAME_DIRECTION),
-        ([above_half(81)], {"points": 1}, Verdict.SAME_DIRECTION),
-        ([above_half(81)], {"figures": {}}, Verdict.SAME_DIRECTION),
-        ([above_half(99)], {"figures": {"x": Bounds(min=80)}}, Verdict.REPLICATED),
-        ([above_half(99)], {"figures": {"x": Bounds(70, 80)}}, Verdict.SAME_DIRECTION),
+        ([above_half(81)], {"tolerance": {"points": 1}}, Verdict.SAME_DIRECTION),
+        ([above_half(81)], {"source": {}}, Verdict.SAME_DIRECTION),
+        ([above_half(99)], {"source": {"x": Bounds(min=80)}}, Verdict.REPLICATED),
+        ([above_half(99)], {"source": {"x": Bounds(70, 80)}}, Verdict.SAME_DIRECTION),
         ([above_half(99)], {"deviation": "Smaller."}, Verdict.DEVIATION),
         ([above_half(40)], {}, Verdict.NOT_REPLICATED),
         ([above_half(51)], {}, Verdict.INCONCLUSIVE),
@@ -93,7 +92,7 @@ def gated():
         ([above_half(p) for p in (55, 60, 90)], {}, "the seeds differ"),
         ([fact(True), fact(False)], {}, "the seeds differ"),
         ([undefined()], {}, "a value is undefined"),
-        ([above_half(52.5)], {"family": "abc", "primary": True}, "undecided once the eight"),
+        ([above_half(52.5)], {"family": "abc", "primary": True}, "undecided once the four"),
     ],
 )
 def test_inconclusive_states_its_cause(seeds, terms, cause):
@@ -106,7 +105,7 @@ def test_inconclusive_states_its_cause(seeds, terms, cause):
     ("literal", "expected"), [(90, Verdict.MISREAD), (10, Verdict.NOT_REPLICATED)]
 )
 def test_a_result_can_reproduce_while_its_interpretation_fails(literal, expected):
-    claim = Claim("c", "e", "A statement.", ("m",))
+    claim = Claim("c", Verdict.UNTESTED)
     percents = {"main": 10, "literal": literal}
     readings = {name: summarise(claim, [above_half(p)], {}) for name, p in percents.items()}
     result = Result(readings, Verdict.UNTESTED, Discrimination.NOT_APPLICABLE)

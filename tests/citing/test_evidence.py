@@ -2,15 +2,15 @@ import pytest
 
 from mazeclaims.audit.citing import evidence
 from mazeclaims.audit.citing.citations import Citations
-from mazeclaims.audit.inventory import read_claims
-from mazeclaims.audit.ledger import default_ledger
+from mazeclaims.audit.project import Project
 from mazeclaims.catalogue import CLAIMS
 
 
 @pytest.fixture(scope="module")
 def tip():
-    citations = Citations(read_claims(CLAIMS), default_ledger(CLAIMS).results)
-    return lambda name: evidence.of_value(citations.find(name))
+    project = Project(CLAIMS)
+    citations = Citations(project, project.default_ledger.results)
+    return lambda name: evidence.of_value(citations.find(name), project)
 
 
 def test_controls_that_differ_only_in_hops_stand_as_one(tip):
@@ -20,7 +20,7 @@ def test_controls_that_differ_only_in_hops_stand_as_one(tip):
 
 
 def test_a_cut_has_its_own_claims_other_values_as_controls(tip):
-    assert "no other solver; measured beside it: random " in tip("search.binding")
+    assert "Controls: none; measured beside it: random " in tip("search.binding")
 
 
 def test_a_single_run_is_called_one_seed(tip):

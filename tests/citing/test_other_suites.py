@@ -6,8 +6,7 @@ import pytest
 
 from mazeclaims.audit.citing import evidence
 from mazeclaims.audit.citing.citations import Citations
-from mazeclaims.audit.inventory import read_claims
-from mazeclaims.audit.ledger import default_ledger
+from mazeclaims.audit.project import Project
 from mazeclaims.audit.results import Verdict
 from mazeclaims.catalogue import CLAIMS
 from mazeclaims.errors import InputError
@@ -24,12 +23,13 @@ VERDICTS = {  # in the default suite, and in the other
 
 @pytest.fixture(scope="module")
 def citations():
-    recorded = default_ledger(CLAIMS).results
+    project = Project(CLAIMS)
+    recorded = project.default_ledger.results
     default, other = (
         {name: replace(recorded[name], verdict=both[side]) for name, both in VERDICTS.items()}
         for side in (0, 1)
     )
-    return Citations(read_claims(CLAIMS), recorded | default, {"other": other})
+    return Citations(project, recorded | default, {"other": other})
 
 
 def test_suites_agree_if_both_decide_a_claim_on_the_same_side(citations):
@@ -39,7 +39,7 @@ def test_suites_agree_if_both_decide_a_claim_on_the_same_side(citations):
 
 
 def test_a_value_says_whose_it_is_and_how_to_measure_it_again(citations):
-    shown = evidence.of_value(citations.find("other:junction.prim"))
+    shown = evidence.of_value(citations.find("other:junction.prim"), citations.project)
     assert "accuracy (suite other): " in shown
     assert shown.endswith("-s claims -- --suite other -k junction.prim")
 

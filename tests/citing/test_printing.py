@@ -1,12 +1,10 @@
 """From a recorded number to the text that a reader sees."""
 
 import pytest
-from mazeclaims.report.specimen import check_printing
 
 from mazeclaims.audit.citing import text
 from mazeclaims.audit.inventory import Bounds
 from mazeclaims.audit.results import Record
-from mazeclaims.errors import InputError
 
 
 @pytest.mark.parametrize(
@@ -28,22 +26,3 @@ def test_the_sources_figures():
     figures = 88.2, Bounds(min=99), Bounds(max=1), Bounds(2, 4), None
     shown = ["88.2%", "at least 99%", "at most 1%", "2 to 4%", ""]
     assert [text.figure(figure, "percent") for figure in figures] == shown
-
-
-def first_seed(row):
-    return row.reading.seeds[0].values[row.key]
-
-
-def upper_end(record, unit):
-    return text._digits(record.high, unit) + text.SUFFIX.get(unit, "")
-
-
-@pytest.mark.parametrize(
-    ("owner", "name", "fault"),
-    [(text.Row, "mean", property(first_seed)), (text, "number", upper_end)],
-)
-def test_the_pre_render_notices_faulty_printing(monkeypatch, owner, name, fault):
-    check_printing()
-    monkeypatch.setattr(owner, name, fault)
-    with pytest.raises(InputError, match="the printing code is wrong"):
-        check_printing()

@@ -1,14 +1,26 @@
+import json
 import os
 import re
 import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 
-from mazeclaims.audit.citing.prose import check_prose
+from mazeclaims.audit.citing import prose
+from mazeclaims.audit.citing.reading import words
 from mazeclaims.errors import InputError
 
 QUARTO = os.environ.get("QUARTO") or shutil.which("quarto")
 pytestmark = pytest.mark.skipif(not QUARTO, reason="needs Quarto, which `nox -s tests` installs")
+
+
+def check_prose(markdown, paper=Path()):
+    """On Pandoc's tree, with the shortcodes marked as the extension marks them."""
+    marked = re.sub(r"\{\{< (.*?) >\}\}", "\ue002\\1\ue003", markdown)
+    pandoc = [os.environ["QUARTO_PANDOC"]] if "QUARTO_PANDOC" in os.environ else [QUARTO, "pandoc"]
+    tree = subprocess.check_output([*pandoc, "-f", "markdown", "-t", "json"], input=marked.encode())
+    prose.check_prose(words(json.loads(tree), paper))
 
 
 @pytest.mark.parametrize(
@@ -27,6 +39,14 @@ pytestmark = pytest.mark.skipif(not QUARTO, reason="needs Quarto, which `nox -s 
         ("`0.31`", "0.31"),
         ("<b>12</b>", "12"),
         ("![It gets 12.](a.svg)", "12"),
+        ('![](a.svg){fig-alt="It gets 12." width=80%}', "12"),
+        ('[it](a.html "It gets 12.")', "12"),
+        ("it^[Or 12.]", "12"),
+        ("it [@essay, and 12 more]", "12"),
+        ('<abbr title="It gets 12">it</abbr>', "12"),
+        ("`#text(size: 8pt)[12]`{=typst}", "12"),
+        ('<script>note.textContent = "It gets 12.";</script>', "12"),
+        ('<style>p::after { width: 50%; content: "12%" }</style>', "12%"),
     ],
 )
 def test_a_number_typed_by_hand_is_refused_and_quoted_whole(typed, quoted):
@@ -52,3 +72,26 @@ def test_constants_grids_cells_and_checked_sentences_pass():
     check_prose(allowed)
     with pytest.raises(InputError):
         check_prose(allowed.replace("{.design}", ""))
+
+
+@pytest.mark.parametrize(
+    "metadata", ["title: Best of 12", "abstract: '12'", "crossref: {fig-title: It gets 12}"]
+)
+def test_metadata_is_checked_but_options_are_not(metadata):
+    options = "fontsize: 10.5pt\ndate: 1 May 2030\nmargin: {x: 2cm}"
+    check_prose(f"---\n{options}\n---\n")
+    with pytest.raises(InputError, match=r"^'12' looks like"):
+        check_prose(f"---\n{options}\n{metadata}\n---\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "markdown"),
+    [
+        ("a.js", "const n = 12; show(`It gets ${n} of 97.`);", '<script src="a.js"></script>'),
+        ("a.css", 'p::after { margin: 12px; content: "It gets 97" }', "---\ncss: a.css\n---\n"),
+    ],
+)
+def test_the_pages_own_scripts_and_styles_are_checked(tmp_path, name, content, markdown):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    with pytest.raises(InputError, match=r"^'97' looks like"):
+        check_prose(markdown, tmp_path)

@@ -1,7 +1,8 @@
-"""Prints an invented result before each render, and compares the text with literals.
+"""An invented result through every shortcode. The ledger can be right and the paper still wrong."""
 
-The ledger can be right and the paper still wrong, if the code between them is.
-"""
+from types import SimpleNamespace
+
+import pytest
 
 from mazeclaims.audit.citing.citations import Citations, printed
 from mazeclaims.audit.inventory import Claim
@@ -15,7 +16,6 @@ from mazeclaims.audit.results import (
     Value,
     Verdict,
 )
-from mazeclaims.errors import InputError
 
 EXPECTED = {
     "claim x": "61.3%",
@@ -62,19 +62,16 @@ def _reading(mean: float, verdict: Verdict) -> Reading:
     )
 
 
-def check_printing() -> None:
+@pytest.mark.parametrize("shortcode", EXPECTED)
+def test_a_specimen_is_printed_as_it_should_be(shortcode):
     first, second = _reading(61.3, Verdict.NOT_REPLICATED), _reading(11.3, Verdict.REPLICATED)
     result = Result({"main": first, "second": second}, first.verdict, first.discrimination)
     elsewhere = Result({"main": second}, second.verdict, second.discrimination)
-    claim = Claim("x", "", "", ("prim",), {"rate": 88.2})
-    citations = Citations({"x": claim}, {"x": result}, {"elsewhere": {"x": elsewhere}})
-    found = citations.tallies() | {"cells": " | ".join(citations.find("x").cells())}
-    for shortcode, wanted in EXPECTED.items():
-        if shortcode not in found:
-            kind, name, *rest = shortcode.split()
-            found[shortcode] = printed(kind, citations.find(name), " ".join(rest))
-        if found[shortcode] != wanted:
-            raise InputError(
-                f"the printing code is wrong: for a specimen, '{shortcode}' gives "
-                f"'{found[shortcode]}' in place of '{wanted}'"
-            )
+    claim = Claim("x", first.verdict, source={"rate": 88.2})
+    project = SimpleNamespace(claims={"x": claim}, default_suite="default")
+    citations = Citations(project, {"x": result}, {"elsewhere": {"x": elsewhere}})
+    found = citations.tallies() | {"cells": " | ".join(citations.find("x").cells("bfs"))}
+    if shortcode not in found:
+        kind, name, *rest = shortcode.split()
+        found[shortcode] = printed(kind, citations.find(name), " ".join(rest))
+    assert found[shortcode] == EXPECTED[shortcode]

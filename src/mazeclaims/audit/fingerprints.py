@@ -1,10 +1,8 @@
 """The fingerprint of all that one claim's result depends on."""
 
-import ast
 from collections import defaultdict
 from dataclasses import replace
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cache
 from typing import Any
 
 from mazeclaims.audit import libraries
@@ -14,7 +12,7 @@ from mazeclaims.audit.project import Project
 from mazeclaims.audit.results import Inputs, LeftOut, Result
 from mazeclaims.audit.suite import Suite
 from mazeclaims.audit.worker import preludes
-from mazeclaims.codehash import Closure, CodeHasher, parse
+from mazeclaims.codehash import Closure, CodeHasher
 from mazeclaims.errors import InputError
 from mazeclaims.schema import to_table
 from mazeclaims.storage import digest
@@ -39,23 +37,18 @@ class Fingerprints:
 
     def __init__(self, project: Project, suite: Suite, versions: libraries.Versions) -> None:
         self.project, self.suite, self.versions = project, suite, versions
-        self._hasher = CodeHasher([project.folder, *project.search], self._parse)
-        self._closure = cache(self._hasher.closure)
+        names = dict.fromkeys(claim.file for claim in project.claims.values())
+        self._claims_files = [project.folder / name for name in names]
+        trims = dict.fromkeys(self._claims_files, without_terms)
+        self._closure = cache(CodeHasher([project.folder, *project.search], trims).closure)
+        self._preludes = cache(preludes)
         self._checkpoints = cache(suite.checkpoints)
-
-    @cached_property
-    def _claims_files(self) -> list[Path]:
-        names = dict.fromkeys(claim.file for claim in self.project.claims.values())
-        return [self.project.folder / name for name in names]
-
-    def _parse(self, file: Path) -> ast.Module:
-        return without_terms(parse(file)) if file in self._claims_files else parse(file)
 
     def measuring(self, claim: Claim) -> Closure:
         """All that the claim's worker may load. Without a ledger, one worker serves all files."""
         folder = self.project.folder
         files = [folder / claim.file] if self.suite.ledger else self._claims_files
-        before = (prelude for file in files for prelude in preludes(folder, file))
+        before = (prelude for file in files for prelude in self._preludes(folder, file))
         return self._closure(MEASURING, *self.suite.modules(), *before, *files)
 
     def libraries(self, claim: Claim) -> dict[str, str]:

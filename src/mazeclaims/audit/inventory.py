@@ -11,7 +11,7 @@ from mazeclaims.audit.results import Discrimination, Verdict
 from mazeclaims.codehash import parse
 from mazeclaims.errors import InputError
 from mazeclaims.schema import from_table, require_range, suggestion
-from mazeclaims.storage import visible
+from mazeclaims.storage import read_text, visible
 
 # The smallest difference that matters, in each unit for which a claim states no tolerance.
 USUAL_TOLERANCE = {
@@ -173,7 +173,7 @@ def _claim(function: ast.FunctionDef, surroundings: dict[str, str]) -> Claim:
 
 
 def _claims_in(file: Path, folder: Path) -> Iterator[Claim]:
-    tree = parse(file)
+    tree = parse(read_text(file), file)
     protocol = "\n\n".join(_paragraphs(tree))
     surroundings = {"protocol": protocol, "file": file.relative_to(folder).as_posix()}
     names = [function.name for function in _functions(tree)]
