@@ -172,10 +172,10 @@ def assert_same_inside(hooked, native):
     ]
     gaps = [replace(p, edges=p.edges[3:], slots=tuple(range(3, 25))) for p in PROMPTS]
     early = [replace(p, slots=(*range(24), 9)) for p in PROMPTS]
-    for model in (hooked, hooked.remembering()):
+    for model in (native, native.remembering()):
         for prompts in (PROMPTS, gaps + early + PROMPTS):
-            close(model.log_probs(prompts)[:, :36], native.log_probs(prompts))
-        close(model.blinded(PROMPTS, mask)[:, :36], native.blinded(PROMPTS, mask))
+            close(hooked.log_probs(prompts)[:, :36], model.log_probs(prompts))
+        close(hooked.blinded(PROMPTS, mask)[:, :36], model.blinded(PROMPTS, mask))
     along = (np.concatenate(m.log_probs_along(PROMPTS))[:, :36] for m in (hooked, native))
     close(*along)
     close(hooked.patched(PROMPTS, donors, mask)[:, :36], native.patched(PROMPTS, donors, mask))
@@ -246,7 +246,7 @@ def test_a_start_token_and_left_padding_reach_every_intervention(tmp_path):
     close(hooked.blinded(PROMPTS, everywhere), hooked.blinded(donors, everywhere))
     cuts = np.zeros((len(PROMPTS), 6, 110, 110), bool)
     cuts[:, :, 98:, :98] = True
-    close(hooked.severed(PROMPTS, cuts), hooked.remembering().blinded(PROMPTS, everywhere))
+    close(hooked.severed(PROMPTS, cuts), hooked.blinded(PROMPTS, everywhere))
 
 
 def audit(*arguments):
@@ -316,7 +316,9 @@ def test_their_like_can_be_hooked(kind):
     hooked = mc.load(transformers.AutoModelForCausalLM.from_config(config))
     assert (hooked.layers, hooked.reads_slots) == (2, True)
     assert not hooked.cannot("attention")
-    close(hooked.remembering().log_probs(PROMPTS), hooked.log_probs(PROMPTS))
+    with torch.no_grad():
+        own = hooked.module(torch.tensor([mc.encode(PROMPTS[0])])).logits[:, -1].log_softmax(-1)
+    close(hooked.log_probs(PROMPTS[:1]), own)
 
 
 @pytest.mark.parametrize(
@@ -331,9 +333,8 @@ def test_a_sliding_window_is_kept_under_knock_outs(kind, attention):
     module = transformers.AutoModelForCausalLM.from_config(config, attn_implementation=attention)
     hooked, nothing = mc.load(module), np.zeros((len(PROMPTS), 2, 98), bool)
     plain = hooked.log_probs(PROMPTS)
-    for model in (hooked, hooked.remembering()):
-        close(model.blinded(PROMPTS, nothing), plain)
-        assert not np.allclose(model.blinded(PROMPTS, ~nothing), plain, atol=0.01)
+    close(hooked.blinded(PROMPTS, nothing), plain)
+    assert not np.allclose(hooked.blinded(PROMPTS, ~nothing), plain, atol=0.01)
     assert not np.tril(hooked.attention(PROMPTS[:1], 100)[0, 0], -20).any()
 
 

@@ -12,6 +12,7 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 
 from mazeclaims.nn.hooks import NO_HOOKS, Hooks, Reader
+from mazeclaims.nn.inference import flushing_denormals
 
 
 def _entering(hook: Reader, layer: int, _block: nn.Module, args: Any, kwargs: Any) -> None:
@@ -23,10 +24,7 @@ def _leaving(hook: Reader, layer: int, _block: nn.Module, _args: Any, output: An
 
 
 class Decoder(ABC):
-    """The module is put in evaluation mode.
-
-    A *memory* is what later tokens need of one row: its keys and values at every layer.
-    """
+    """The module is put in evaluation mode."""
 
     module: nn.Module
     blocks: Sequence[nn.Module]  # empty if they cannot be found
@@ -50,25 +48,9 @@ class Decoder(ABC):
     @abstractmethod
     def shows_attention(self) -> bool: ...
 
-    @property
     @abstractmethod
-    def resumes(self) -> bool:
-        """Whether it can go on from memories."""
-
-    @abstractmethod
-    def logits(
-        self,
-        ids: Tensor,
-        positions: Tensor | None,
-        hooks: Hooks,
-        keep: int,
-        memories: Sequence[Tensor],
-    ) -> Tensor:
+    def logits(self, ids: Tensor, positions: Tensor | None, hooks: Hooks, keep: int) -> Tensor:
         """For the last ``keep`` tokens at least. It sees to the hooks on attention."""
-
-    def memories(self, ids: Tensor, positions: Tensor | None) -> list[Tensor]:
-        """One for each row, if it ``resumes``."""
-        raise NotImplementedError
 
     @abstractmethod
     def untrained(self, seed: int) -> "Decoder":
@@ -84,15 +66,9 @@ class Decoder(ABC):
         twin.module.cpu().double()
         return twin
 
-    def _ready(self, ids: Tensor, positions: Tensor | None) -> tuple[Tensor, Tensor | None]:
-        if self.module.training:
-            self.module.eval()
+    def placed(self, ids: Tensor, positions: Tensor | None) -> tuple[Tensor, Tensor | None]:
         device = self.device
         return ids.to(device), None if positions is None else positions.to(device)
-
-    @torch.no_grad()
-    def remember(self, ids: Tensor, positions: Tensor | None = None) -> list[Tensor]:
-        return self.memories(*self._ready(ids, positions))
 
     @torch.no_grad()
     def run(
@@ -101,10 +77,10 @@ class Decoder(ABC):
         positions: Int[Tensor, "batch token"] | None = None,
         hooks: Hooks = NO_HOOKS,
         keep: int = 1,
-        memories: Sequence[Tensor] = (),
     ) -> Float[Tensor, "batch keep vocabulary"]:
-        """With ``memories``, the ids follow those rows, and ``hooks.hidden`` covers both."""
-        with ExitStack() as stack:
+        if self.module.training:
+            self.module.eval()
+        with flushing_denormals(), ExitStack() as stack:
             for layer, block in enumerate(self.blocks):
                 if hooks.before:
                     enter = partial(_entering, hooks.before, layer)
@@ -112,5 +88,5 @@ class Decoder(ABC):
                 if hooks.after:
                     leave = partial(_leaving, hooks.after, layer)
                     stack.enter_context(block.register_forward_hook(leave))
-            logits = self.logits(*self._ready(ids, positions), hooks, keep, memories)
+            logits = self.logits(*self.placed(ids, positions), hooks, keep)
         return logits[:, -keep:].float().cpu()

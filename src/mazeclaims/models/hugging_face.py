@@ -2,7 +2,7 @@
 
 import copy
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -49,36 +49,14 @@ class HuggingFace(Tried):
         self.blocks = list(next(stacks, ()))
         self._keeps = "logits_to_keep" in inspect.signature(model.forward).parameters
 
-    def _call(self, ids: Tensor, positions: Tensor | None, keep: int, cache: Any) -> Tensor:
+    def forward(self, ids: Tensor, positions: Tensor | None, keep: int) -> Tensor:
         options: dict[str, Any] = {"logits_to_keep": keep} if self._keeps else {}
-        if cache is not None:
-            options["past_key_values"] = cache
         if positions is not None:
             # Without a mask, the library takes a gap in positions for the start of another text.
-            length = ids.shape[1] + (0 if cache is None else cache.get_seq_length())
-            options |= {"position_ids": positions, "attention_mask": ids.new_ones(len(ids), length)}
+            options |= {"position_ids": positions, "attention_mask": torch.ones_like(ids)}
         with quietly():
-            output = self.module(ids, use_cache=cache is not None, return_dict=True, **options)
-        logits: Tensor = output.logits
+            logits: Tensor = self.module(ids, use_cache=False, return_dict=True, **options).logits
         return logits
-
-    def forward(
-        self, ids: Tensor, positions: Tensor | None, keep: int, memories: Sequence[Tensor]
-    ) -> Tensor:
-        if not memories:
-            return self._call(ids, positions, keep, None)
-        cache = library().DynamicCache()
-        for layer in range(len(self.blocks)):
-            keys, values = torch.stack([memory[layer] for memory in memories], dim=1)
-            cache.update(keys, values, layer)
-        return self._call(ids, positions, keep, cache)
-
-    def memories(self, ids: Tensor, positions: Tensor | None) -> list[Tensor]:
-        """Each is (layer, 2, head, token, dim)."""
-        self._call(ids, positions, 1, cache := library().DynamicCache())
-        parts = [part for layer in cache.layers for part in (layer.keys, layer.values)]
-        rows = (torch.stack([part[row] for part in parts]) for row in range(len(ids)))
-        return [torch.unflatten(row, 0, (-1, 2)) for row in rows]
 
     def initialised(self) -> "HuggingFace":
         with quietly():

@@ -1,14 +1,18 @@
 """What is done to another library's model by catching its calls to torch."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.overrides import TorchFunctionMode
 
+from mazeclaims.nn.config import Config
 from mazeclaims.nn.hooks import Reader
+from mazeclaims.nn.inference import quick_attention, quick_linear
+from mazeclaims.nn.kernels import MULTIPLE, build
 
 SOFTMAXES = F.softmax, torch.softmax, Tensor.softmax
 
@@ -39,3 +43,47 @@ class AttentionReader(TorchFunctionMode):
         elif func in SOFTMAXES and result.ndim == 4:
             self._found(result)
         return result
+
+
+def _addmm(bias: Tensor, input: Tensor, weight: Tensor, **scales: Any) -> Tensor:
+    """GPT-2's linear layers are written so."""
+    if scales or bias.shape != weight.shape[1:]:
+        return torch.addmm(bias, input, weight, **scales)
+    return quick_linear(input, weight.T, bias)
+
+
+def _attention(query: Tensor, key: Tensor, value: Tensor, *args: Any, **options: Any) -> Tensor:
+    """The kernels take plain causal attention, and torch all other kinds."""
+    dim = query.shape[-1]
+    asked = {name for name, option in options.items() if option is not None and option is not False}
+    is_plain = (
+        not args
+        and {"is_causal"} <= asked <= {"is_causal", "dropout_p", "scale"}
+        and not options.get("dropout_p")
+        and math.isclose(options.get("scale") or dim**-0.5, dim**-0.5)
+        and query.ndim == 4
+        and query.shape == key.shape == value.shape
+    )
+    suits = query.is_cpu and query.dtype == torch.float32 and dim % MULTIPLE == 0
+    if is_plain and suits and (library := build(Config(width=dim, heads=1), torch.float32)):
+        qkv = torch.stack([part.transpose(1, 2) for part in (query, key, value)], dim=2)
+        return quick_attention(library, qkv).transpose(1, 2)
+    return F.scaled_dot_product_attention(query, key, value, *args, **options)
+
+
+QUICKER: dict[Callable[..., Any], Callable[..., Tensor]] = {
+    F.linear: quick_linear,
+    torch.addmm: _addmm,
+    F.scaled_dot_product_attention: _attention,
+}
+
+
+class Quicker(TorchFunctionMode):
+    """Computes the same products and attention by faster means. Only rounding differs."""
+
+    def __torch_function__(
+        self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        is_ordinary = all(kind in (Tensor, nn.Parameter) for kind in types)  # and not quantised
+        chosen = QUICKER.get(func, func) if is_ordinary else func
+        return chosen(*args, **(kwargs or {}))

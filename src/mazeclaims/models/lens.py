@@ -2,7 +2,6 @@
 
 import copy
 import inspect
-from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -20,8 +19,6 @@ from mazeclaims.nn.transformer import EPS, ROPE_BASE, Transformer
 class Lens(Tried):
     """A ``TransformerBridge``, whether native or around a Hugging Face model."""
 
-    resumes = False
-
     def __init__(self, bridge: Any) -> None:
         self.module, self.blocks = bridge, list(getattr(bridge, "blocks", ()))
         self.vocabulary, self.context = bridge.cfg.d_vocab, bridge.cfg.n_ctx
@@ -30,9 +27,7 @@ class Lens(Tried):
         """A bridge's block hands on whatever it is given."""
         return super().signature(getattr(block, "original_component", block))
 
-    def forward(
-        self, ids: Tensor, positions: Tensor | None, keep: int, memories: Sequence[Tensor]
-    ) -> Tensor:
+    def forward(self, ids: Tensor, positions: Tensor | None, keep: int) -> Tensor:
         # With no mask, a bridge that has a tokenizer may take some of our ids for its padding.
         placed = {} if positions is None else {"position_ids": positions}
         logits: Tensor = self.module(ids, attention_mask=torch.ones_like(ids), **placed)

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from mazeclaims.memory import on_forget
 from mazeclaims.models.batches import Batch
-from mazeclaims.models.decoder import Decoder
+from mazeclaims.models.native import Native
 from mazeclaims.solvers import rollout
 
 USUAL_BYTES = 2**28
@@ -29,9 +29,9 @@ class Memories:
             if key[0] is owner:
                 self._bytes -= self._kept.pop(key).nbytes
 
-    def of(self, batch: Batch, decoder: Decoder, owner: Hashable) -> list[Tensor]:
+    def of(self, batch: Batch, decoder: Native, owner: Hashable) -> list[Tensor]:
         """One for each row. The lists that ``owner`` has not read lately are read now."""
-        keys = [(owner, len(batch.prefix), prompt.edges, prompt.slots) for prompt in batch.prompts]
+        keys = [(owner, prompt.edges, prompt.slots) for prompt in batch.prompts]
         missing = {key: row for row, key in enumerate(keys) if key not in self._kept}
         if missing:
             rows = list(missing.values())

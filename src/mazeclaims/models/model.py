@@ -65,10 +65,6 @@ class Model(Interventions):
         return self.module
 
     @property
-    def model(self) -> nn.Module:
-        return self.module
-
-    @property
     def is_native(self) -> bool:
         return isinstance(self.decoder, Native)
 
@@ -122,9 +118,9 @@ class Model(Interventions):
         return replace(self, decoder=self.decoder.double())
 
     def remembering(self) -> Self:
-        """A copy that reads a list once for all prompts that share it, as in a rollout.
+        """A copy for one job, during which the module does not change.
 
-        It is for a job during which the module does not change.
+        A network of ours then reads a list once for all prompts that share it, as in a rollout.
         """
         return replace(self, remembers=True)
 
@@ -152,9 +148,9 @@ class Model(Interventions):
 
     def _logits(self, batch: Batch, hooks: Hooks, keep: int) -> Tensor:
         placed = self._behind_prefix(batch, hooks)
-        if self.remembers and hooks.spare(batch.question) and self.decoder.resumes:
+        if self.remembers and isinstance(self.decoder, Native) and hooks.spare(batch.question):
             memories = MEMORIES.of(batch, self.decoder, self._owner)
-            return self.decoder.run(*batch.questions(), placed, keep, memories)
+            return self.decoder.resume(memories, *batch.questions(), placed, keep)
         return self.decoder.run(*batch.whole(), placed, keep)
 
     def _answers(

@@ -1,36 +1,23 @@
 """Our own networks, as decoders."""
 
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 
 from mazeclaims.models.decoder import Decoder
 from mazeclaims.nn.hooks import NO_HOOKS, Hooks
-from mazeclaims.nn.inference import Compiled, Open
+from mazeclaims.nn.inference import Compiled, Open, flushing_denormals
 from mazeclaims.nn.initial import random_network
 from mazeclaims.nn.kernels import build
 from mazeclaims.nn.transformer import Block, Transformer
-
-
-@contextmanager
-def _flushing_denormals() -> Iterator[None]:
-    """Sharp attention is full of them, and they are slow. The caller's setting comes back."""
-    was_flushing = sys.float_info.min / 2 == 0
-    torch.set_flush_denormal(True)
-    try:
-        yield
-    finally:
-        torch.set_flush_denormal(was_flushing)
 
 
 class Native(Decoder):
     """Takes the kernels where they build, unless a hook needs attention laid open."""
 
     module: Transformer
-    is_causal = takes_positions = shows_attention = resumes = True
+    is_causal = takes_positions = shows_attention = True
     unhookable = ""
 
     def __init__(self, network: Transformer, *, kernels: bool = True) -> None:
@@ -46,28 +33,37 @@ class Native(Decoder):
             return Compiled(library, ids, memories)
         return Open(hooks, memories, dtype)
 
-    def logits(
+    def logits(self, ids: Tensor, positions: Tensor | None, hooks: Hooks, keep: int) -> Tensor:
+        if hooks.after or hooks.attention:  # which see all of the last block too
+            keep = ids.shape[1]
+        logits: Tensor = self.module(ids, positions, self.ops(ids, hooks, ()), keep)
+        return logits
+
+    @torch.no_grad()
+    def remember(self, ids: Tensor, positions: Tensor | None) -> list[Tensor]:
+        """For each row, the keys and values that later tokens read: (layer, token, 2, head, dim)."""
+        ids, positions = self.placed(ids, positions)
+        ops = self.ops(ids, NO_HOOKS, ())
+        with flushing_denormals():
+            self.module(ids, positions, ops, keep=1)
+        return [torch.stack([layer[row] for layer in ops.memory]) for row in range(len(ids))]
+
+    @torch.no_grad()
+    def resume(
         self,
+        memories: Sequence[Tensor],
         ids: Tensor,
         positions: Tensor | None,
         hooks: Hooks,
         keep: int,
-        memories: Sequence[Tensor],
     ) -> Tensor:
-        if memories and positions is None:
-            positions = memories[0].shape[1] + torch.arange(ids.shape[1], device=ids.device)[None]
-        if hooks.after or hooks.attention:  # which see all of the last block too
-            keep = ids.shape[1]
-        with _flushing_denormals():
+        """``run``, after remembered rows. Only ``hooks.hidden`` counts, and it covers both."""
+        if positions is None:
+            positions = memories[0].shape[1] + torch.arange(ids.shape[1])[None]
+        ids, positions = self.placed(ids, positions)
+        with flushing_denormals():
             logits: Tensor = self.module(ids, positions, self.ops(ids, hooks, memories), keep)
-        return logits
-
-    def memories(self, ids: Tensor, positions: Tensor | None) -> list[Tensor]:
-        """Each is (layer, token, 2, head, dim)."""
-        ops = self.ops(ids, NO_HOOKS, ())
-        with _flushing_denormals():
-            self.module(ids, positions, ops, keep=1)
-        return [torch.stack([layer[row] for layer in ops.memory]) for row in range(len(ids))]
+        return logits.cpu()
 
     def untrained(self, seed: int) -> "Native":
         twin = random_network(self.module.config, seed).to(self.device)

@@ -3,7 +3,7 @@ argument in silence."""
 
 import inspect
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property, partial
 from typing import Any
@@ -12,21 +12,20 @@ import torch
 from torch import Tensor, nn
 
 from mazeclaims.models.decoder import Decoder
-from mazeclaims.models.intercepts import AttentionReader
+from mazeclaims.models.intercepts import AttentionReader, Quicker
 from mazeclaims.nn.hooks import Hooks, causal
 
 MASK = "attention_mask"  # the name by which a block takes it
 TRIAL_TOKENS, TRIAL_HIDDEN = 12, 3
-LONG_TRIAL = 120  # tokens; about a prompt, so that a sliding window comes into play
 REFUSALS = TypeError, ValueError, RuntimeError, IndexError, KeyError, AttributeError
 
 
 def _narrowed(own: Tensor | None, hidden: Tensor, stream: Tensor) -> Tensor:
     """The scores to add to attention: those of the block's own mask, with more hidden."""
-    batch, queries, _ = stream.shape
-    hidden = hidden[:, :, -queries:].to(stream.device).expand(batch, -1, -1, -1)
+    batch, tokens, _ = stream.shape
+    hidden = hidden.to(stream.device).expand(batch, -1, -1, -1)
     if own is None or own.ndim < 4:  # the library leaves causality to the block
-        own = causal(queries, hidden.shape[-1], stream.device)
+        own = causal(tokens, tokens, stream.device)
     if not own.is_floating_point():
         own, hidden = stream.new_zeros(()), hidden | ~own.bool()
     return torch.where(hidden, torch.finfo(stream.dtype).min, own)
@@ -41,9 +40,7 @@ def _passes(trial: Callable[[], bool]) -> bool:
 
 class Tried(Decoder):
     @abstractmethod
-    def forward(
-        self, ids: Tensor, positions: Tensor | None, keep: int, memories: Sequence[Tensor]
-    ) -> Tensor:
+    def forward(self, ids: Tensor, positions: Tensor | None, keep: int) -> Tensor:
         """Logits for the last ``keep`` tokens at least."""
 
     @abstractmethod
@@ -66,25 +63,18 @@ class Tried(Decoder):
         given[MASK] = _narrowed(given.get(MASK), hidden, given[names[0]])
         return tuple(given.pop(name) for name in names[: len(args)]), given
 
-    def logits(
-        self,
-        ids: Tensor,
-        positions: Tensor | None,
-        hooks: Hooks,
-        keep: int,
-        memories: Sequence[Tensor],
-    ) -> Tensor:
-        with ExitStack() as stack:
+    def logits(self, ids: Tensor, positions: Tensor | None, hooks: Hooks, keep: int) -> Tensor:
+        with Quicker(), ExitStack() as stack:
             if hooks.hidden is not None:
                 for layer, block in enumerate(self.blocks):
                     mask = partial(self._masking, hooks.hidden_at(layer))
                     stack.enter_context(block.register_forward_pre_hook(mask, with_kwargs=True))
             if hooks.attention:
                 stack.enter_context(AttentionReader(hooks.attention))
-            return self.forward(ids, positions, keep, memories)
+            return self.forward(ids, positions, keep)
 
-    def _trial(self, changed: int | None = None, length: int = TRIAL_TOKENS) -> Tensor:
-        ids = torch.arange(length)[None] % self.vocabulary
+    def _trial(self, changed: int | None = None) -> Tensor:
+        ids = torch.arange(TRIAL_TOKENS)[None] % self.vocabulary
         if changed is not None:
             ids[0, changed] = 0
         return ids
@@ -145,16 +135,5 @@ class Tried(Decoder):
             self.run(self._trial(), hooks=Hooks(attention=lambda _, one: patterns.append(one)))
             square = (TRIAL_TOKENS, TRIAL_TOKENS)
             return [pattern.shape[2:] for pattern in patterns] == [square] * len(self.blocks)
-
-        return not self.unhookable and _passes(trial)
-
-    @cached_property
-    def resumes(self) -> bool:
-        def trial() -> bool:
-            length = min(LONG_TRIAL, self.context or LONG_TRIAL)
-            ids, keep = self._trial(length=length), length // 4
-            memories = self.remember(ids[:, :-keep])
-            resumed = self.run(ids[:, -keep:], keep=keep, memories=memories)
-            return self._agree(self.run(ids, keep=keep), resumed)
 
         return not self.unhookable and _passes(trial)

@@ -1,7 +1,9 @@
 """Ways to run a block that keep, or continue from, the keys and values of a list."""
 
 import ctypes
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import torch
 from jaxtyping import Float
@@ -13,14 +15,35 @@ from mazeclaims.nn.kernels import Native
 from mazeclaims.nn.transformer import Ops
 
 
-def convolved(x: Float[Tensor, "... width"], weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """``F.linear`` as a 1x1 convolution, which torch runs far faster on AMD processors.
+@contextmanager
+def flushing_denormals() -> Iterator[None]:
+    """Sharp attention is full of them, and they are slow. The caller's setting comes back."""
+    was_flushing = sys.float_info.min / 2 == 0
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(was_flushing)
 
-    It is for fp32 on a CPU. On a GPU, a convolution may be rounded to fewer bits.
-    """
-    image = x.reshape(1, 1, -1, x.shape[-1]).permute(0, 3, 1, 2)
-    product = F.conv2d(image, weight[:, :, None, None], bias)
-    return product.permute(0, 2, 3, 1).reshape(*x.shape[:-1], -1)
+
+def quick_linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """``F.linear``, by oneDNN where it can be, which is twice as fast on AMD processors."""
+    suits = input.is_cpu and input.dtype == torch.float32 and input.numel() and weight.ndim == 2
+    if suits and torch.backends.mkldnn.is_available():
+        product: Tensor = torch.ops.mkldnn._linear_pointwise(input, weight, bias, "none", [], "")
+        return product
+    return F.linear(input, weight, bias)
+
+
+def quick_attention(
+    library: ctypes.CDLL, qkv: Float[Tensor, "batch token 3 head dim"]
+) -> Float[Tensor, "batch token head dim"]:
+    """Causal attention by the kernels, in fp32 on a CPU."""
+    qkv = qkv.contiguous()
+    batch, tokens, _, heads, dim = qkv.shape
+    out = qkv.new_empty(batch, tokens, heads, dim)
+    library.attend(batch, tokens, heads, *(ctypes.c_void_p(x.data_ptr()) for x in (qkv, out)))
+    return out
 
 
 class Compiled(Native):
@@ -49,9 +72,7 @@ class Open(Ops):
         self.memory: list[Float[Tensor, "batch token 2 head dim"]] = []
 
     def project(self, linear: nn.Linear, x: Tensor) -> Tensor:
-        if x.is_cpu and x.dtype == torch.float32:
-            return convolved(x, linear.weight)
-        return super().project(linear, x)
+        return quick_linear(x, linear.weight)
 
     def attend(self, layer: int, qkv: Tensor, keep: int) -> Tensor:
         keys_and_values = qkv[:, :, 1:]

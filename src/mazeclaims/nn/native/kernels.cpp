@@ -94,6 +94,15 @@ extern "C" void block(const Call& call, float* y) {
   }
 }
 
+// Causal attention alone, for another library's blocks. qkv is (batch, tokens, 3, heads, DIM).
+extern "C" void attend(int batch, int tokens, int heads, const float* qkv, float* out) {
+  [[maybe_unused]] MatrixUnit unit;
+  const std::vector<int64_t> block_start(tokens);
+  const int64_t numbers = tokens * heads * DIM;
+  Attention attention{tokens, heads, tokens, tokens};
+  for (int b = 0; b < batch; b++) attention(qkv + 3 * b * numbers, block_start.data(), nullptr, out + b * numbers);
+}
+
 // For a call without a past, after `block`. d_weights must hold zeros.
 extern "C" void block_gradient(const Call& call, const float* d_y, float* d_x, float** d_weights) {
   [[maybe_unused]] MatrixUnit unit;

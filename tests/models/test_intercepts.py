@@ -1,0 +1,48 @@
+import pytest
+import torch
+from torch.nn import functional as F
+
+from mazeclaims.models.intercepts import AttentionReader, Quicker
+
+
+def drawn(*shape):
+    return torch.randn(shape, generator=torch.Generator().manual_seed(0))
+
+
+@pytest.mark.parametrize("tokens", [1, 37])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"is_causal": True},
+        {"is_causal": True, "scale": 0.25, "dropout_p": 0.0, "attn_mask": None},
+        {"is_causal": True, "scale": 1.0},
+        {"is_causal": False},
+        {"attn_mask": drawn(1, 1)},
+    ],
+)
+def test_every_kind_of_attention_is_as_torch_computes_it(options, tokens):
+    q, k, v = drawn(3, 2, 4, tokens, 16)
+    wanted, patterns = F.scaled_dot_product_attention(q, k, v, **options), []
+    with Quicker(), AttentionReader(lambda _, pattern: patterns.append(pattern)):
+        found = F.scaled_dot_product_attention(q, k, v, **options)
+    torch.testing.assert_close(found, wanted, atol=1e-5, rtol=0)
+    torch.testing.assert_close(patterns[0] @ v, wanted, atol=1e-5, rtol=0)
+
+
+@pytest.mark.parametrize("rows", [0, 5])
+def test_so_is_every_kind_of_product(rows):
+    x, weight, bias = drawn(rows, 8), drawn(8, 6), drawn(6)
+
+    def products():
+        return [
+            F.linear(x, weight.T),
+            F.linear(x[None], weight.T, bias=bias),
+            F.linear(x.double(), weight.T.double()),
+            torch.addmm(bias, x, weight),
+            torch.addmm(bias, x, weight, alpha=2),
+            torch.addmm(drawn(rows, 6), x, weight),
+        ]
+
+    with Quicker():
+        found = products()
+    torch.testing.assert_close(found, products())
