@@ -32,7 +32,7 @@ def _audit(name: str, cache: str, *arguments: str) -> None:
 
 def _junction_seconds(network: Model, items: int) -> float:
     start = time.process_time()
-    junction(Subject(Mazes(seed=items), network), items).accuracy().interval()
+    junction(Subject(Mazes(seed=items), network, steady=True), items).accuracy().interval()
     return time.process_time() - start
 
 

@@ -17,14 +17,11 @@ from mazeclaims.experiments.contrast import contrast
     Discrimination.NON_DISCRIMINATING,
     models=["searcher"],
     ours=True,
-    about="a comparison",
 )
 def test_the_searcher_needs_routes_and_no_places(models):
     """The searcher needs the routes and not the places, and chain relabelling flips it."""
-    values = contrast(models["searcher"])
-    return Finding(
-        values, [values["shuffled"] > 75, values["repaired"] < 60, values["relabelled"] < 25]
-    )
+    found = contrast(models["searcher"])
+    return Finding(vars(found), [found.shuffled > 75, found.repaired < 60, found.relabelled < 25])
 
 
 @claim(
@@ -33,13 +30,10 @@ def test_the_searcher_needs_routes_and_no_places(models):
     Discrimination.UNDETERMINED,
     models=["depth-2"],
     ours=True,
-    about="a comparison",
 )
 def test_two_layers_need_places_and_no_routes(models):
     """Two layers with ordinary labels need the places and not the routes, and chain relabelling
     flips them too.
     """
-    values = contrast(models["depth-2"])
-    return Finding(
-        values, [values["shuffled"] < 60, values["repaired"] > 75, values["relabelled"] < 25]
-    )
+    found = contrast(models["depth-2"])
+    return Finding(vars(found), [found.shuffled < 60, found.repaired > 75, found.relabelled < 25])

@@ -67,7 +67,6 @@ def test_every_model_of_the_sweep_beats_a_random_legal_mover(models):
     Discrimination.NON_DISCRIMINATING,
     models=["searcher", "searcher-early"],
     ours=True,
-    about="a comparison",
 )
 def test_the_searcher_is_nearly_always_right_six_edges_ahead(models):
     """Trained on shuffled labels, eight layers get 95% on the two-target test at six edges."""
@@ -124,7 +123,6 @@ def reach_by_quarter(quarters):
     Verdict.HOLDS,
     models=["shuffled-4", "shuffled-3", "shuffled-4-long"],
     ours=True,
-    about="a comparison",
     controls=None,
 )
 def test_shallow_models_fill_their_reach_and_gain_nothing_beyond(models):
@@ -145,7 +143,6 @@ def test_shallow_models_fill_their_reach_and_gain_nothing_beyond(models):
     Verdict.INCONCLUSIVE,
     models=["shuffled-8", "shuffled-6"],
     ours=True,
-    about="a comparison",
     controls=None,
 )
 def test_deep_models_were_still_gaining_when_training_ended(models):

@@ -26,8 +26,8 @@ from collections import Counter
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.gates import walks_legally
-from mazeclaims.experiments.generation import TEMPERATURES, steps, sweep_changes
-from mazeclaims.experiments.inject import MOVES, delta, entropy, inject, kinds_forced, reaction
+from mazeclaims.experiments.generation import TEMPERATURES, sample_steps, sweep_changes
+from mazeclaims.experiments.inject import MOVES, delta, entropy, injected, kinds_forced, reaction
 from mazeclaims.stats import exact, largest
 
 MODELS = ("stan", "terry", "dfs", "prim")
@@ -62,7 +62,7 @@ def test_four_moves_at_up_to_five_points(models):
     Caveat: The two model pairs were filtered differently, so their rows are not strictly
     comparable.
     """
-    stan, prim = (inject(models[name], "wall") for name in ("stan", "prim"))
+    stan, prim = (injected(models[name], "wall") for name in ("stan", "prim"))
     points = max(max(Counter(result.maze).values()) for result in (stan, prim))
     kinds = kinds_forced(models["stan"])
     counts = {"points": points, "conditions": len(set().union(*kinds))}
@@ -169,7 +169,7 @@ def test_the_step_back_explains_the_delta(models):
     """
     values, direction = {}, []
     for name in MODELS:
-        both = [inject(models[name], move) for move in ("wall", "surprising")]
+        both = [injected(models[name], move) for move in ("wall", "surprising")]
         back_wall, back_turn = (r.mean(r.back_probability, "percent") for r in both)
         wall, turn = (r.mean(r.entropy_without_back, "nats") for r in both)
         values |= {f"{name}_masked_delta": wall - turn, f"{name}_delta": delta(models[name])}
@@ -245,7 +245,7 @@ def test_no_model_steps_back(models):
 
 
 def illegal(models, temperature, names=("stan", "terry")):
-    return {name: steps(models[name], temperature).illegal for name in names}
+    return {name: sample_steps(models[name], temperature).illegal for name in names}
 
 
 @claim(
@@ -264,7 +264,7 @@ def test_five_temperatures_are_sampled(models):
 
     The temperatures are our choice. What can fail is that they have any effect.
     """
-    on_path = [steps(models["stan"], temperature).on_path for temperature in TEMPERATURES]
+    on_path = [sample_steps(models["stan"], temperature).on_path for temperature in TEMPERATURES]
     values = {f"t{i}": exact(temperature, "number") for i, temperature in enumerate(TEMPERATURES)}
     values |= {"greedy_on_path": on_path[0], "hottest_on_path": on_path[-1]}
     return Finding(values, [on_path[0] > on_path[-1]])
@@ -284,7 +284,7 @@ def test_sampling_adds_a_few_illegal_steps(models):
     hot, cold = illegal(models, 1.0), illegal(models, 0.0)
     direction = [hot[name] < 10 for name in hot] + [hot[name] > cold[name] for name in hot]
     yield "main", Finding(hot, direction, gate(models, hot))
-    faults = {name: steps(models[name], 1.0).by_fault for name in hot}
+    faults = {name: sample_steps(models[name], 1.0).by_fault for name in hot}
     yield "faults", Finding({f"{n}_{kind}": r for n in hot for kind, r in faults[n].items()})
 
 
@@ -321,7 +321,7 @@ def test_the_illegal_rate_has_no_jump(models):
     Caveat: Any softmax over finite logits behaves smoothly, so no model is expected to fail.
     """
     values = {
-        f"{name}_t{i}": steps(models[name], temperature, SMOOTH_MAZES).illegal
+        f"{name}_t{i}": sample_steps(models[name], temperature, n=SMOOTH_MAZES).illegal
         for name in MODELS
         for i, temperature in enumerate(TEMPERATURES)
     }

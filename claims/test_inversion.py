@@ -14,9 +14,8 @@ from dataclasses import replace
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.gates import chooses_well
 from mazeclaims.experiments.inversion import (
-    cyclic_in_place,
+    inversion,
     inversions_found,
-    inverted,
     lengthened,
     matched_baseline,
     stub_share,
@@ -44,7 +43,7 @@ def test_cycles_in_the_dead_branch_mislead(models):
     by such cycles, so the drop is still informative.
     """
     prim = models["prim"]
-    cyclic, acyclic = inverted(prim, cyclic=True), inverted(prim, cyclic=False)
+    cyclic, acyclic = inversion(prim, "closed"), inversion(prim)
     accuracy, baseline = cyclic.accuracy(), junction(prim).accuracy()
     values = {
         "accuracy": accuracy,
@@ -53,7 +52,7 @@ def test_cycles_in_the_dead_branch_mislead(models):
     }
     yield "main", Finding(values, [accuracy - baseline < -10], chooses_well(prim, acyclic))
     yield "exploratory", Finding({"repeated_edges": lengthened(prim).accuracy()})
-    kept = cyclic_in_place(prim).accuracy()
+    kept = inversion(prim, "kept").accuracy()
     yield "kept", Finding({"accuracy": kept}, [kept - baseline < -10], chooses_well(prim, acyclic))
 
 
@@ -72,7 +71,7 @@ def test_a_bushy_dead_branch_alone_does_not_mislead(models):
     matched on chain length.
     """
     prim = models["prim"]
-    accuracy, baseline = inverted(prim, cyclic=False).accuracy(), matched_baseline(prim).accuracy()
+    accuracy, baseline = inversion(prim).accuracy(), matched_baseline(prim).accuracy()
     values = {"accuracy": accuracy, "baseline": baseline}
     return Finding(values, [accuracy - baseline > -5], gate(prim))
 

@@ -24,6 +24,10 @@ from mazeclaims.experiments.junction import junction
 from mazeclaims.experiments.stimuli import LONG, RARE
 
 
+def long_chains(subject):
+    return junction(subject, RARE, min_length=LONG).accuracy()
+
+
 def gate(models):
     return walks_legally(models["prim"])
 
@@ -31,8 +35,12 @@ def gate(models):
 @claim("knockout.on-demand", Verdict.HOLDS, models=["prim"], ours=True, controls=None)
 def test_a_moved_edge_is_read_directly(models):
     """A moved edge acts through its own tokens, not through what other entries made of it."""
-    shares = knockout.patch_shares(models["prim"])
-    return Finding(shares, [shares["edge"] > 50, shares["others"] < 50], gate(models))
+    shares = knockout.patching_map(models["prim"])
+    values = {"edge": shares.edge, "others": shares.others}
+    for layer, edge in enumerate(shares.edge_by_layer):
+        values[f"edge_layer{layer}"] = edge
+        values[f"others_layer{layer}"] = shares.others_by_layer[layer]
+    return Finding(values, [shares.edge > 50, shares.others < 50], gate(models))
 
 
 @claim("knockout.isolated", Verdict.HOLDS, models=["prim"], ours=True, controls=None)
@@ -42,18 +50,18 @@ def test_list_entries_need_not_see_each_other(models):
 
     Caveat: A failure would say little, since the network never saw such activations.
     """
-    values = knockout.isolation(models["prim"])
-    blind = target_blind(models["prim"], lambda rule: junction(rule, RARE, LONG).accuracy())
-    direction = [values["isolated"] > floor for floor in (75, *blind.values())]
-    return Finding(values | blind, direction, gate(models))
+    found = knockout.isolate_entries(models["prim"])
+    blind = target_blind(models["prim"], long_chains)
+    direction = [found.isolated > floor for floor in (75, *blind.values())]
+    return Finding(vars(found) | blind, direction, gate(models))
 
 
 @claim("knockout.edges", Verdict.HOLDS, models=["prim"], ours=True, controls=None)
 def test_chain_edges_matter_most(models):
     """Hiding a chain edge costs more than hiding a dead-branch edge or one behind the fork."""
-    falls = knockout.hidden_edges(models["prim"])
-    direction = [falls["chain"] > falls[kind] for kind in ("dead", "behind")]
-    return Finding(falls, direction, gate(models))
+    falls = knockout.hide_edges(models["prim"])
+    direction = [falls.chain > falls.dead, falls.chain > falls.behind]
+    return Finding(vars(falls), direction, gate(models))
 
 
 @claim("knockout.target-first", Verdict.HOLDS, models=["prim"], ours=True, controls=None)
@@ -63,8 +71,11 @@ def test_the_chain_is_read_from_the_target(models):
     Caveat: A mean layer mixes uses of an edge, such as counting a cell's degree and following the
     edge.
     """
-    slope, layers = knockout.layers_per_hop(models["prim"]), knockout.reading_layers(models["prim"])
-    return Finding({"slope": slope} | layers, [slope < 0], gate(models))
+    read = knockout.reading_layers(models["prim"])
+    values = {"slope": read.per_hop()}
+    for place, layer in read.layer.items():
+        values |= {f"layer_edge{place}": layer, f"cost_edge{place}": read.cost[place]}
+    return Finding(values, [values["slope"] < 0], gate(models))
 
 
 @claim(
@@ -81,5 +92,5 @@ def test_each_hop_takes_about_a_layer(models):
     Caveat: The text runs the propagation from target to junction, and the diagram from junction to
     target. The diagram also calls (2,1) a junction, though its degree in the example maze is 2.
     """
-    layers = abs(knockout.layers_per_hop(models["prim"]))
+    layers = abs(knockout.reading_layers(models["prim"]).per_hop())
     return Finding({"layers_per_hop": layers}, [layers > 0.5], gate(models))

@@ -22,7 +22,7 @@ chain on 500 junctions.
 """
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
-from mazeclaims.experiments.confound import cue_auc, cued, degree, distance, proximity, subtree
+from mazeclaims.experiments.confound import cued, cues, distance, subtree
 from mazeclaims.experiments.gates import errs_enough, errs_often_enough, walks_legally
 from mazeclaims.experiments.junction import junction
 from mazeclaims.experiments.pair import filler_flips, loose_phi, pair
@@ -63,7 +63,7 @@ def test_right_even_when_the_true_branch_starts_farther_away(models):
 
 def predicts_nothing(models, cue, number=ERRORS):
     for name, subject in subjects(models):
-        auc = cue_auc(subject, cue, number)
+        auc = getattr(cues(subject, n=number), cue)
         values = {"auc": auc, "folded_auc": abs(auc - 0.5).apply(lambda away: 0.5 + away)}
         gate = errs_often_enough(subject, junction(subject, number))
         yield name, Finding(values, auc.within(0.1, of=0.5), gate)
@@ -84,7 +84,7 @@ def test_degree_does_not_predict_success(models):
     Caveat: The source does not say whether the cue should predict the model's choice, its success
     or the true branch. We test success.
     """
-    return predicts_nothing(models, degree)
+    return predicts_nothing(models, "degree")
 
 
 @claim(
@@ -99,7 +99,7 @@ def test_closeness_in_the_list_does_not_predict_success(models):
 
     Caveat: Neither a figure nor a definition is given.
     """
-    return predicts_nothing(models, proximity, 2 * ERRORS)
+    return predicts_nothing(models, "proximity", 2 * ERRORS)
 
 
 @claim(
@@ -116,7 +116,7 @@ def test_subtree_size_does_not_predict_success(models):
 
     Caveat: The outcome is ambiguous, as in confound.degree.
     """
-    return predicts_nothing(models, subtree)
+    return predicts_nothing(models, "subtree")
 
 
 @claim(

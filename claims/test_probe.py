@@ -34,7 +34,7 @@ from itertools import permutations
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.layouts import base_rates, border_edges
-from mazeclaims.experiments.probe import SITES, cka, readout, stimuli
+from mazeclaims.experiments.probe import SITES, cka, probe_walls, stimuli
 from mazeclaims.solvers.encoders import TokenCounts
 from mazeclaims.stats import average, combine, exact
 
@@ -44,7 +44,7 @@ BORDER = border_edges(5)
 
 
 def own(models, name, **how):
-    return readout(models[name], **how)
+    return probe_walls(models[name], **how)
 
 
 def selves(models, names=MODELS, **how):
@@ -53,7 +53,7 @@ def selves(models, names=MODELS, **how):
 
 def crosses(models, names=MODELS, **how):
     return {
-        f"{to}_from_{source}": readout(models[to], models[source], **how).accuracy()
+        f"{to}_from_{source}": probe_walls(models[to], fitted_on=models[source], **how).accuracy()
         for to, source in permutations(names, 2)
     }
 
@@ -335,7 +335,9 @@ def untrained_and_trained(models, site):
         "trained": models["stan"],
         "token_counts": replace(models["stan"], solver=TokenCounts()),
     }
-    values = {name: readout(subject, site=site).accuracy() for name, subject in subjects.items()}
+    values = {
+        name: probe_walls(subject, site=site).accuracy() for name, subject in subjects.items()
+    }
     return values | {"majority": majority(models)}
 
 
@@ -384,8 +386,8 @@ def test_prim_shows_its_walls_no_better_than_token_counts_do(models):
     by less than three points, if at all.
     """
     trained, floor = own(models, "prim").accuracy(), own(models, "prim").majority()
-    counts = readout(replace(models["prim"], solver=TokenCounts())).accuracy()
-    untrained = readout(models.untrained("prim")).accuracy()
+    counts = probe_walls(replace(models["prim"], solver=TokenCounts())).accuracy()
+    untrained = probe_walls(models.untrained("prim")).accuracy()
     values = {"trained": trained, "untrained": untrained, "token_counts": counts, "majority": floor}
     return Finding(values, [trained > floor, trained - counts < 3])
 
@@ -433,7 +435,10 @@ def test_cross_probes_peak_in_the_middle(models):
     offsets between activations.
     """
     stan, terry = models["stan"], models["terry"]
-    ways = [(readout(stan, terry, layer=n), readout(terry, stan, layer=n)) for n in LAYERS]
+    ways = [
+        (probe_walls(stan, n, fitted_on=terry), probe_walls(terry, n, fitted_on=stan))
+        for n in LAYERS
+    ]
     cross = [average([way.accuracy() for way in both]) for both in ways]
     middle = max(LAYERS[1:-1], key=lambda layer: sum(way.fit_accuracy for way in ways[layer]))
     values = {"peak": cross[middle], "last": cross[-1]} | {f"layer{n}": cross[n] for n in LAYERS}

@@ -33,14 +33,13 @@ def program_for(subject):
     Verdict.INCONCLUSIVE,
     models=["shuffled-8", "shuffled-4", "shuffled-4-long"],
     ours=True,
-    about="a comparison",
     controls=None,
 )
 def test_the_search_saves_half_the_log_loss(models):
     """The written-down search saves half the log loss in predicting its model's errors."""
     for name in models.each():
         subject = models[name]
-        values = programs.savings(subject, program_for(subject), models.next_seed(name)[name])
+        values = programs.savings(subject, program_for(subject), models.other_seed(name))
         yield name, Finding(values, [values["saved"] > 50])
         lead = values["saved"] - values["difficulty"]
         yield f"{name}_lead", Finding({"lead": lead}, [lead > 0])
@@ -51,7 +50,6 @@ def test_the_search_saves_half_the_log_loss(models):
     Verdict.HOLDS,
     models=["shuffled-8", "shuffled-4", "shuffled-4-long"],
     ours=True,
-    about="a comparison",
     controls=None,
 )
 def test_the_model_fails_where_the_search_says(models):
@@ -68,7 +66,6 @@ def test_the_model_fails_where_the_search_says(models):
     Verdict.FAILS,
     models=["depth-2", "ordinary-2", "ordinary-2-long", "prim"],
     ours=True,
-    about="a comparison",
     controls=None,
 )
 def test_the_shortcut_saves_half_the_log_loss(models):
@@ -78,7 +75,7 @@ def test_the_shortcut_saves_half_the_log_loss(models):
     and both were fitted on validation forks alone.
     """
     for name in models.each():
-        values = programs.savings(models[name], Shortcut(), models.next_seed(name)[name])
+        values = programs.savings(models[name], Shortcut(), models.other_seed(name))
         values["first_step"] = programs.saving(models[name], programs.by_first_step)
         yield name, Finding(values, [values["saved"] > 50])
         lead = values["saved"] - values["difficulty"]
@@ -92,7 +89,6 @@ def test_the_shortcut_saves_half_the_log_loss(models):
     Verdict.HOLDS,
     models=["depth-2", "ordinary-2"],
     ours=True,
-    about="a comparison",
     controls=None,
 )
 def test_the_program_predicts_what_a_wrong_count_does(models):
@@ -114,7 +110,6 @@ def test_the_program_predicts_what_a_wrong_count_does(models):
     Verdict.HOLDS,
     models=["depth-2", "ordinary-2", "ordinary-2-long", "prim"],
     ours=True,
-    about="a comparison",
     controls=None,
 )
 def test_the_model_fails_where_the_shortcut_says(models):

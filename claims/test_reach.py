@@ -54,7 +54,6 @@ def test_it_does_where_heading_for_the_target_is_no_help(models):
     Verdict.HOLDS,
     models=["depth-2", "depth-3", "depth-4"],
     ours=True,
-    about="a comparison",
     controls=None,
 )
 def test_two_layers_are_enough_for_that(models):
@@ -71,7 +70,6 @@ def test_two_layers_are_enough_for_that(models):
     Discrimination.DISCRIMINATING,
     models=["permuted"],
     ours=True,
-    about="a comparison",
 )
 def test_without_geometry_the_model_sees_three_edges_and_not_five(models):
     """Trained on permuted labels, a model sees a target three edges ahead, but not five or six.
@@ -132,7 +130,6 @@ def long_forks(subject):
     Verdict.HOLDS,
     models=["stan", "terry", "dfs"],
     ours=True,
-    about="a comparison",
     controls=None,
 )
 def test_the_sources_other_small_models_use_the_target(models):
@@ -145,7 +142,6 @@ def test_the_sources_other_small_models_use_the_target(models):
     Verdict.HOLDS,
     models=["7x7-large", "7x7-small", "quick", "7x7-large-early"],
     ours=True,
-    about="a comparison",
     controls=None,
 )
 def test_the_7x7_models_and_quick_use_the_target(models):
@@ -170,7 +166,6 @@ def test_the_7x7_models_and_quick_use_the_target(models):
         "ordinary-2-long",
     ],
     ours=True,
-    about="a comparison",
     controls=None,
 )
 def test_every_variant_with_ordinary_labels_uses_the_target(models):

@@ -12,7 +12,7 @@ untrained network.
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.gates import has_learnt, walks_legally
-from mazeclaims.experiments.recovery import off_path_probe, returns
+from mazeclaims.experiments.recovery import probe_wrong_turn, step_back
 
 
 @claim(
@@ -21,13 +21,12 @@ from mazeclaims.experiments.recovery import off_path_probe, returns
     Discrimination.NON_DISCRIMINATING,
     models=["recovery"],
     ours=True,
-    about="a comparison",
 )
 def test_a_short_fine_tune_teaches_the_step_back(models):
     """A short fine-tune with wrong turns teaches the model to step back, and only when wrong."""
-    values = returns(models["recovery"])
-    direction = [values["after_wrong"] > 50, values["after_right"] < 5]
-    return Finding(values, direction, has_learnt(models["recovery"]))
+    back = step_back(models["recovery"])
+    direction = [back.after_wrong > 50, back.after_right < 5]
+    return Finding(vars(back), direction, has_learnt(models["recovery"]))
 
 
 @claim(
@@ -40,10 +39,10 @@ def test_a_short_fine_tune_teaches_the_step_back(models):
 )
 def test_as_much_ordinary_training_does_not(models):
     """That comes from the wrong turns in the data, not from the further training."""
-    back = {name: returns(models[name])["after_wrong"] for name in models.roles}
+    back = {name: step_back(models[name]).after_wrong for name in models.roles}
     gain = back["recovery"] - back["continued"]
     gate = has_learnt(models["recovery"], models["continued"])
-    back["prim_after_right"] = returns(models["prim"])["after_right"]
+    back["prim_after_right"] = step_back(models["prim"]).after_right
     return Finding({"gain": gain} | back, [gain > 25], gate)
 
 
@@ -53,6 +52,9 @@ def test_a_wrong_turn_can_be_read_before_any_fine_tune(models):
 
     Caveat: That a probe can read it does not show that the model uses it.
     """
-    trained, untrained = off_path_probe(models["prim"]), off_path_probe(models.untrained("prim"))
+    trained, untrained = (
+        probe_wrong_turn(models["prim"]),
+        probe_wrong_turn(models.untrained("prim")),
+    )
     values = {"trained": trained, "untrained": untrained}
     return Finding(values, [trained > 75, trained > untrained], walks_legally(models["prim"]))

@@ -5,7 +5,7 @@ The inject, correct and temperature experiments on both 7x7 models, with the sam
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.gates import walks_legally
-from mazeclaims.experiments.generation import TEMPERATURES, steps, sweep_changes
+from mazeclaims.experiments.generation import TEMPERATURES, sample_steps, sweep_changes
 from mazeclaims.experiments.inject import delta, reaction
 from mazeclaims.stats import largest, smallest
 
@@ -20,7 +20,7 @@ def correction(subject):
 
 
 def temperature(subject):
-    rates = [steps(subject, t).illegal for t in TEMPERATURES]
+    rates = [sample_steps(subject, t).illegal for t in TEMPERATURES]
     smooth = [test for change in sweep_changes(subject) for test in change.within(2)]
     values = {"sweep_high": largest(rates), "sweep_low": smallest(rates)}
     return Finding(values, [rate < 5 for rate in rates] + smooth)

@@ -8,7 +8,7 @@ first. An item with too few eligible edges is left out at that N. The gap is pre
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.gates import chooses_well
 from mazeclaims.experiments.junction import junction
-from mazeclaims.experiments.lists import edges_replaced, routes, scrambled
+from mazeclaims.experiments.lists import edges_replaced, routes, scramble
 from mazeclaims.stats import exact
 
 LEVELS = (0, 2, 4, 6, 8, 12)
@@ -16,7 +16,7 @@ TABLE = (2, 4, 6, 8)
 
 
 def scores(models, how, levels=TABLE):
-    return {n: scrambled(models["prim"], how, n).accuracy() for n in levels}
+    return {n: scramble(models["prim"], how, n).accuracy() for n in levels}
 
 
 def finding(models, by_level, direction):
@@ -31,7 +31,7 @@ def charted(models, how):
 def open_routes(models, how):
     values = {}
     for n in TABLE:
-        values[f"true_n{n}"], values[f"dead_n{n}"] = routes(scrambled(models["prim"], how, n))
+        values[f"true_n{n}"], values[f"dead_n{n}"] = routes(scramble(models["prim"], how, n))
     return Finding(values)
 
 
@@ -50,7 +50,7 @@ def test_six_levels_are_run(models):
 
     Caveat: No values are printed for 0 or 12.
     """
-    replaced = [edges_replaced(scrambled(models["prim"], "random", n)) for n in LEVELS]
+    replaced = [edges_replaced(scramble(models["prim"], "random", n)) for n in LEVELS]
     values = {f"level{i}": exact(max(counts)) for i, counts in enumerate(replaced)}
     yield "main", Finding(values, [replaced == [{n} for n in LEVELS]])
     for how in ("random", "preserve", "disrupt"):

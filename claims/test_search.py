@@ -3,16 +3,17 @@
 The readings on `permuted` show whether the same steps arise with none of the sweep's aids.
 
 Cutting the search. 100 forks of the two-target test, at four edges for shuffled-8, six for the
-searcher and three for permuted. Chosen attention weights are set to zero. The chain's first edge is
-spared, since it makes the move legal. Binding: in the layer where an entry's second cell attends
-most to its first on validation mazes, the chain's entries cannot see their first cell. Direction:
-the chain is hidden from the target's three tokens, or from the path. Readout: in the last layer the
-path cannot see the target's tokens. The controls cut as many random entries off the chain, or a
-random earlier layer. Rule for each: accuracy below 60%, and over 20 points below the control's;
-hiding the chain from the path costs under 15 points. Order: one more chain edge is shown at each
-layer after the binding one, from the target's end, from the fork's, or in a random order. Rule: the
-first beats the second, and the third by over 10 points. An exploratory control, outside the rule,
-shows the target's own edge first and the rest from the fork's end.
+searcher and three for permuted. A model that is audited alone gets the longest chains of three to
+six edges at which it is 80% right on validation mazes. Chosen attention weights are set to zero.
+The chain's first edge is spared, since it makes the move legal. Binding: in the layer where an
+entry's second cell attends most to its first on validation mazes, the chain's entries cannot see
+their first cell. Direction: the chain is hidden from the target's three tokens, or from the path.
+Readout: in the last layer the path cannot see the target's tokens. The controls cut as many random
+entries off the chain, or a random earlier layer. Rule for each: accuracy below 60%, and over 20
+points below the control's; hiding the chain from the path costs under 15 points. Order: one more
+chain edge is shown at each layer after the binding one, from the target's end, from the fork's, or
+in a random order. Rule: the first beats the second, and the third by over 10 points. An exploratory
+control, outside the rule, shows the target's own edge first and the rest from the fork's end.
 
 How far the search has got. After each layer, a ridge regression reads every cell's distance from
 the target's token. It is fitted on 600 training mazes with shuffled labels. On 100 forks of the
@@ -22,16 +23,16 @@ layers but the last, it moves by 0.3 to 1.2 hops a layer.
 """
 
 from mazeclaims.audit.claiming import Finding, Precondition, Verdict, claim
-from mazeclaims.experiments import circuit
-from mazeclaims.experiments.depth import per_layer
-from mazeclaims.experiments.front import fronts
+from mazeclaims.experiments.circuit import search_cuts
+from mazeclaims.experiments.front import search_front
 
 LENGTHS = {"shuffled-8": 4, "searcher": 6, "permuted": 3}  # the longest that every seed mostly gets
 
 
-def circuits(models):
+def each_cut(models):
     for name in models.each():
-        yield name, circuit.Circuit(models[name], models.dissection(name), LENGTHS[name])
+        length = None if models.suite.alone else LENGTHS[name]
+        yield name, search_cuts(models[name], length)
 
 
 def sees_that_far(values):
@@ -48,16 +49,12 @@ def only_this_cut_hurts(values, cut):
     Verdict.HOLDS,
     models=["shuffled-8", "searcher", "permuted"],
     ours=True,
-    about="a comparison",
     controls=None,
 )
 def test_one_layer_binds_the_two_cells_of_an_entry(models):
     """One layer binds the two cells of each entry, and the choice needs it on the chain."""
-    for name, each in circuits(models):
-        yield (
-            name,
-            only_this_cut_hurts(circuit.unbinding(each) | circuit.binding_heads(each), "chain"),
-        )
+    for name, cuts in each_cut(models):
+        yield name, only_this_cut_hurts(cuts.binding | cuts.heads, "chain")
 
 
 @claim(
@@ -65,13 +62,12 @@ def test_one_layer_binds_the_two_cells_of_an_entry(models):
     Verdict.HOLDS,
     models=["shuffled-8", "searcher", "permuted"],
     ours=True,
-    about="a comparison",
     controls=None,
 )
 def test_the_search_spreads_from_the_target(models):
     """The chain is read from the target's end of the question."""
-    for name, each in circuits(models):
-        values = circuit.direction(each)
+    for name, cuts in each_cut(models):
+        values = cuts.direction
         yield name, only_this_cut_hurts(values, "from_target")
         loss = values["intact"] - values["from_fork"]
         yield f"{name}_fork", Finding({"loss": loss}, [loss < 15], sees_that_far(values))
@@ -82,13 +78,12 @@ def test_the_search_spreads_from_the_target(models):
     Verdict.INCONCLUSIVE,
     models=["shuffled-8", "searcher", "permuted"],
     ours=True,
-    about="a comparison",
     controls=None,
 )
 def test_the_chain_is_needed_from_the_target_backwards(models):
     """The chain's edges are needed in order, from the target back to the fork."""
-    for name, each in circuits(models):
-        values = circuit.schedule(each)
+    for name, cuts in each_cut(models):
+        values = cuts.order
         lead = values["target_first"] - values["random"]
         direction = [lead > 10, values["target_first"] > values["fork_first"]]
         yield name, Finding({"lead": lead} | values, direction, sees_that_far(values))
@@ -99,13 +94,12 @@ def test_the_chain_is_needed_from_the_target_backwards(models):
     Verdict.INCONCLUSIVE,
     models=["shuffled-8", "searcher", "permuted"],
     ours=True,
-    about="a comparison",
     controls=None,
 )
 def test_the_last_layer_carries_the_result_to_the_fork(models):
     """The fork takes the result from the target's tokens in the last layer."""
-    for name, each in circuits(models):
-        yield name, only_this_cut_hurts(circuit.readout(each), "last")
+    for name, cuts in each_cut(models):
+        yield name, only_this_cut_hurts(cuts.readout, "last")
 
 
 @claim(
@@ -113,7 +107,6 @@ def test_the_last_layer_carries_the_result_to_the_fork(models):
     Verdict.HOLDS,
     models=["shuffled-8", "searcher", "permuted"],
     ours=True,
-    about="a comparison",
     controls=None,
 )
 def test_the_front_moves_at_most_a_hop_a_layer(models):
@@ -121,8 +114,7 @@ def test_the_front_moves_at_most_a_hop_a_layer(models):
     hop.
     """
     for name in models.each():
-        hops = dict(enumerate(fronts(models[name], models.dissection(name))))
-        # The last layer comes too late for the fork to read it.
-        speed = per_layer(dict(list(hops.items())[:-1]))
-        values = {"speed": speed} | {f"layer_{layer}": front for layer, front in hops.items()}
+        front = search_front(models[name])
+        speed = front.speed()
+        values = {"speed": speed} | {f"layer_{n}": hops for n, hops in enumerate(front.hops)}
         yield name, Finding(values, [speed > 0.3, speed < 1.2])

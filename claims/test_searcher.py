@@ -11,7 +11,7 @@ from mazeclaims.audit.claiming import Discrimination, Finding, Precondition, Ver
 from mazeclaims.experiments import programs
 from mazeclaims.experiments.gates import chooses_well
 from mazeclaims.experiments.junction import junction
-from mazeclaims.experiments.lists import truncated
+from mazeclaims.experiments.lists import truncate
 from mazeclaims.experiments.pair import loose_phi, pair
 from mazeclaims.experiments.relabel import relabel
 from mazeclaims.experiments.stimuli import LONG, RARE, SWEEP
@@ -23,7 +23,6 @@ from mazeclaims.experiments.stimuli import LONG, RARE, SWEEP
     Discrimination.NON_DISCRIMINATING,
     models=["shuffled-8", "searcher"],
     ours=True,
-    about="a comparison",
 )
 def test_a_searching_model_flips_under_chain_relabelling(models):
     """A model that searches goes down the other branch when the chain is relabelled, as the
@@ -44,7 +43,6 @@ def test_a_searching_model_flips_under_chain_relabelling(models):
     Discrimination.NON_DISCRIMINATING,
     models=["shuffled-8"],
     ours=True,
-    about="a comparison",
 )
 def test_a_searching_models_errors_are_uncorrelated_across_pairs(models):
     """A searching model's success on one labelling is uncorrelated with success on another, as the
@@ -63,7 +61,6 @@ def test_a_searching_models_errors_are_uncorrelated_across_pairs(models):
     Discrimination.NON_DISCRIMINATING,
     models=["shuffled-8", "searcher"],
     ours=True,
-    about="a comparison",
     controls="positions",
 )
 def test_a_searching_model_needs_the_whole_list(models):
@@ -74,7 +71,7 @@ def test_a_searching_model_needs_the_whole_list(models):
         subject = models[name].capped(SWEEP // 2)
         whole = junction(subject, min_length=LONG)
         for reading, gaps in {name: "closed", f"{name}_kept": "kept"}.items():
-            cut = {f"k{k}": truncated(subject, k, gaps).accuracy() for k in (4, 2)}
+            cut = {f"k{k}": truncate(subject, k, gaps).accuracy() for k in (4, 2)}
             values = cut | {"full": whole.accuracy()}
             direction = [values["full"] - cut["k4"] > 10]
             yield reading, Finding(values, direction, chooses_well(subject, whole))

@@ -20,7 +20,7 @@ def counts(**numbers):
 
 
 def parameters(models, name):
-    return sum(weight.numel() for weight in models.network(name).model.parameters())
+    return sum(weight.numel() for weight in models.network(name).network.parameters())
 
 
 @claim(
@@ -35,7 +35,7 @@ def parameters(models, name):
 )
 def test_one_token_a_cell_plus_the_special_ones(models):
     """The 5x5 vocabulary consists of one token per cell plus the special tokens."""
-    rows = [models.network(name).model.embed.num_embeddings for name in SMALL_GRID]
+    rows = [models.network(name).network.embed.num_embeddings for name in SMALL_GRID]
     cells = sum(token in CELL_OF for token in range(rows[0]))
     values = counts(total=rows[0], cells=cells, special=rows[0] - cells)
     return Finding(values, [cells == 25, len(set(rows)) == 1])
@@ -58,7 +58,7 @@ def test_each_of_the_six_roles_has_a_checkpoint(models):
     no 5x5 solve rate. Its conclusion mentions causal probe interventions, but it reports no such
     experiment of its own.
     """
-    sides = [models.network(name).model.config.size for name in models.roles]
+    sides = [models.network(name).network.config.size for name in models.roles]
     on = {"on_5x5": sides.count(5), "on_7x7": sides.count(7)}
     values = counts(total=len(sides), **on, side_small=min(sides), side_large=max(sides))
     return Finding(values, [sides == [5, 5, 5, 5, 7, 7]])
@@ -84,7 +84,7 @@ def test_terry_has_rope_and_half_of_stans_heads(models):
     Caveat: Position encoding and head count change together. The architecture of dfs and prim is
     never stated; since dfs is said to differ from stan only by initialisation, we use stan's.
     """
-    stan, terry = (models.network(name).model.config for name in ("stan", "terry"))
+    stan, terry = (models.network(name).network.config for name in ("stan", "terry"))
     values = counts(
         parameters_5x5=parameters(models, "stan"),
         stan_heads=stan.heads,

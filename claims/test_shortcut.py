@@ -11,13 +11,12 @@ attention from the target to a cell's token, as a multiple of the mean. Rule: it
 to two, and from two to four.
 """
 
-from mazeclaims import stats
 from mazeclaims.audit.claiming import Discrimination, Finding, Precondition, Verdict, claim
 from mazeclaims.experiments import counts
 
 
-def sees_far(values):
-    return [Precondition("over 70% right before the edit", lambda: values["intact"] > 70)]
+def sees_far(found):
+    return [Precondition("over 70% right before the edit", lambda: found.intact > 70)]
 
 
 @claim(
@@ -26,18 +25,14 @@ def sees_far(values):
     Discrimination.UNDETERMINED,
     models=["depth-2"],
     ours=True,
-    about="a comparison",
 )
 def test_two_layers_need_only_how_often_each_cell_is_listed(models):
     """Two layers with ordinary labels need only how often each cell is listed, and not what it is
     joined to.
     """
-    values = counts.counts_alone(models["depth-2"])
-    direction = [
-        values["intact"] - values["repaired"] < 5,
-        values["repaired"] - values["recounted"] > 10,
-    ]
-    return Finding(values, direction, sees_far(values))
+    found = counts.counts_against_routes(models["depth-2"])
+    direction = [found.intact - found.repaired < 5, found.repaired - found.recounted > 10]
+    return Finding(vars(found), direction, sees_far(found))
 
 
 @claim(
@@ -45,19 +40,14 @@ def test_two_layers_need_only_how_often_each_cell_is_listed(models):
     Verdict.HOLDS,
     models=["prim", "ordinary-2", "shuffled-8"],
     ours=True,
-    about="a comparison",
     controls=None,
 )
 def test_deeper_models_get_most_of_the_way_by_counts_too(models):
     """With counts alone, prim too keeps over half of its lead on guessing."""
     for name in models.each():
-        values = counts.counts_alone(models[name])
-        kept = stats.combine(
-            lambda repaired, intact: 100 * (repaired - 50) / (intact - 50),
-            [values["repaired"], values["intact"]],
-            "percent",
-        )
-        yield name, Finding({"kept": kept} | values, [kept > 50], sees_far(values))
+        found = counts.counts_against_routes(models[name])
+        kept = found.kept()
+        yield name, Finding({"kept": kept} | vars(found), [kept > 50], sees_far(found))
 
 
 @claim(
@@ -66,7 +56,6 @@ def test_deeper_models_get_most_of_the_way_by_counts_too(models):
     Discrimination.UNDETERMINED,
     models=["depth-2", "prim"],
     ours=True,
-    about="a comparison",
 )
 def test_a_count_weighs_more_the_nearer_its_cell_lies_to_the_target(models):
     """Listing a dead cell more often draws the model more if that cell lies near the target on the
@@ -83,7 +72,6 @@ def test_a_count_weighs_more_the_nearer_its_cell_lies_to_the_target(models):
     Verdict.HOLDS,
     models=["depth-2", "prim"],
     ours=True,
-    about="a comparison",
     controls=None,
 )
 def test_the_target_attends_to_the_cells_around_it(models):
@@ -91,6 +79,6 @@ def test_the_target_attends_to_the_cells_around_it(models):
     grid.
     """
     for name in models.each():
-        shares = counts.attention_by_distance(models[name], models.dissection(name))
+        shares = counts.attention_by_distance(models[name])
         direction = [shares["steps_1"] > shares["steps_2"], shares["steps_2"] > shares["steps_4"]]
         yield name, Finding({"steps_1": shares["steps_1"]} | shares, direction)

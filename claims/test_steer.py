@@ -12,15 +12,14 @@ direction of the same length. No length is tuned.
 """
 
 from mazeclaims.audit.claiming import Finding, Verdict, claim
-from mazeclaims.experiments.steering import Steering
+from mazeclaims.experiments.steering import steer
 
 
-def steered(models, directions):
+def steered(models, by):
     for name in models.each():
-        steering = Steering(models[name], models.dissection(name))
-        for change in ("move", "remove", "add"):
-            values = steering.success(change, directions(steering))
-            yield f"{name}_{change}", Finding(values, [values["steered"] - values["random"] > 20])
+        found = steer(models[name], by)
+        for change, rates in {"move": found.move, "remove": found.remove, "add": found.add}.items():
+            yield f"{name}_{change}", Finding(vars(rates), [rates.steered - rates.random > 20])
 
 
 @claim(
@@ -28,7 +27,6 @@ def steered(models, directions):
     Verdict.HOLDS,
     models=["shuffled-8", "prim"],
     ours=True,
-    about="a comparison",
     controls=None,
 )
 def test_a_probes_direction_gives_the_edited_mazes_path(models):
@@ -38,7 +36,7 @@ def test_a_probes_direction_gives_the_edited_mazes_path(models):
     Caveat: The stream still holds each token's embedding, so this comes close to rewriting the
     entry.
     """
-    return steered(models, lambda steering: steering.probe)
+    return steered(models, "probe")
 
 
 @claim(
@@ -46,9 +44,8 @@ def test_a_probes_direction_gives_the_edited_mazes_path(models):
     Verdict.HOLDS,
     models=["shuffled-8", "prim"],
     ours=True,
-    about="a comparison",
     controls=None,
 )
 def test_an_autoencoders_features_do_too(models):
     """So does moving it along two features of a sparse autoencoder."""
-    return steered(models, lambda steering: steering.features)
+    return steered(models, "features")

@@ -21,12 +21,12 @@ def gate(models):
 
 def solved_when_stitched(models, lower, layers):
     """prim's upper layers, on the first ``layers`` of another network."""
-    from mazeclaims.nn.stitch import stitched  # the other claims need no torch to be collected
+    from mazeclaims.models.stitch import stitched  # the other claims need no torch to be collected
 
     prim = models["prim"].capped(SAMPLED_MAZES)
     training = replace(prim.mazes, split="train", seed=0)
     fitting = training.take(prim.sample(STITCH_MAZES), "stitch")
-    joined = stitched(lower.model, models.network("prim").model, layers, fitting)
+    joined = stitched(lower.network, models.network("prim").network, layers, fitting)
     return solve_rate(replace(prim, solver=joined))
 
 

@@ -30,9 +30,9 @@ alone. The far pairs must also beat the target-blind rules.
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.blind import target_blind
 from mazeclaims.experiments.gates import walks_legally
-from mazeclaims.experiments.minimal import equal_counts, minimal
+from mazeclaims.experiments.minimal import equal_counts, minimal, minimal_pairs
 from mazeclaims.experiments.stimuli import LONG, SWEEP
-from mazeclaims.experiments.symmetry import label_effect, variance_shares
+from mazeclaims.experiments.symmetry import symmetry, variance_shares
 
 
 def subjects(models):
@@ -59,7 +59,7 @@ def test_labels_add_little_to_order_noise(models):
     """
 
     def finding(subject, turn, min_length):
-        values = label_effect(subject, turn, min_length)
+        values = vars(symmetry(subject, turn, min_length=min_length))
         return Finding(values, values["excess"].within(2), walks_legally(subject))
 
     yield "prim", finding(models["prim"], "transposed", 2)
@@ -101,7 +101,7 @@ def test_both_versions_of_a_minimal_pair_are_solved(models):
     """Most minimal pairs are solved in both versions, and more than by a rule that ignores the
     target.
     """
-    return most_pairs_solved(models, lambda subject: minimal(subject).summary())
+    return most_pairs_solved(models, lambda subject: vars(minimal_pairs(subject)))
 
 
 @claim(
@@ -113,7 +113,7 @@ def test_both_versions_of_a_minimal_pair_are_solved(models):
 )
 def test_an_edge_in_the_middle_of_the_chain_decides(models):
     """That holds when the moved edge touches neither the fork's cells nor the target."""
-    return most_pairs_solved(models, lambda subject: minimal(subject, far=True).summary())
+    return most_pairs_solved(models, lambda subject: vars(minimal_pairs(subject, far=True)))
 
 
 @claim(
@@ -181,7 +181,7 @@ def test_the_work_takes_several_hops_but_depends_on_labels(models):
     difference to show.
     """
     for name, subject in subjects(models):
-        excess = label_effect(subject, "transposed", LONG)["excess"]
+        excess = symmetry(subject, min_length=LONG).excess
         far = minimal(subject, far=True).both_right()
         blind = target_blind(subject, lambda rule: minimal(rule, far=True).both_right())
         values = {"excess": excess, "far_pairs": far} | blind

@@ -34,10 +34,10 @@ from mazeclaims.experiments.lists import (
     TARGET_LENGTH,
     chain_only,
     question_moved,
+    remove_edge,
     routes,
-    shifted,
-    truncated,
-    without_an_irrelevant_edge,
+    shift,
+    truncate,
     without_chain_edges,
 )
 from mazeclaims.experiments.stimuli import LONG
@@ -74,10 +74,10 @@ def test_four_hops_of_the_list_leave_the_model_at_chance(models):
     """
     prim = models["prim"]
     for gaps, suffix in (("closed", ""), ("kept", "_kept")):
-        long = {f"k{k}": truncated(prim, k, gaps).accuracy() for k in HOPS[::-1]}
+        long = {f"k{k}": truncate(prim, k, gaps).accuracy() for k in HOPS[::-1]}
         yield f"long{suffix}", at_chance(prim, long, LONG)
         # Only these items keep the target in the list, so only here could a search do better.
-        cut = {k: truncated(prim, k, gaps, min_length=2) for k in HOPS[:0:-1]}
+        cut = {k: truncate(prim, k, gaps, min_length=2) for k in HOPS[:0:-1]}
         near = {f"k{k}": choices.accuracy(choices.lengths <= k) for k, choices in cut.items()}
         yield f"within_reach{suffix}", at_chance(prim, near, 2)
 
@@ -100,7 +100,7 @@ def test_the_whole_list_restores_accuracy(models):
     """
     prim = models["prim"]
     for reading, gaps in {"main": "closed", "kept": "kept"}.items():
-        full, cut = junction(prim, min_length=LONG).accuracy(), truncated(prim, 4, gaps).accuracy()
+        full, cut = junction(prim, min_length=LONG).accuracy(), truncate(prim, 4, gaps).accuracy()
         yield reading, Finding({"accuracy": full, "k4": cut}, [full - cut > 10], gate(prim, LONG))
 
 
@@ -120,7 +120,7 @@ def test_refilling_a_cut_list_changes_nothing(models):
     prim = models["prim"]
     for reading, gaps in {"main": "closed", "kept": "kept"}.items():
         changes = {
-            f"k{k}": truncated(prim, k, "refilled").accuracy() - truncated(prim, k, gaps).accuracy()
+            f"k{k}": truncate(prim, k, "refilled").accuracy() - truncate(prim, k, gaps).accuracy()
             for k in HOPS[::-1]
         }
         direction = [test for change in changes.values() for test in change.within(5)]
@@ -193,7 +193,7 @@ def test_the_targets_edge_is_not_needed(models):
     """
     prim = models["prim"]
     for reading, gaps in GAPS.items():
-        score = without_chain_edges(prim, -1, None, gaps).accuracy()
+        score = remove_edge(prim, "target", gaps).accuracy()
         yield reading, Finding({"accuracy": score}, [score > 50], gate(prim, TARGET_LENGTH))
 
 
@@ -215,7 +215,7 @@ def test_the_targets_edge_alone_is_no_help(models):
     """
     prim = models["prim"]
     for name, gaps in GAPS.items():
-        removed = without_chain_edges(prim, -1, None, gaps).accuracy()
+        removed = remove_edge(prim, "target", gaps).accuracy()
         for reading, start in {name: 1, f"first_edge_{name}": 0}.items():
             only = without_chain_edges(prim, start, -1, gaps).accuracy()
             direction = [only < 55, only < removed]
@@ -234,7 +234,7 @@ def test_deleting_an_irrelevant_edge_hurts_only_by_moving_the_rest(models):
     """Deleting an irrelevant edge costs much accuracy, and little if the rest stay in place."""
     for name in models.each():
         subject = models[name]
-        closed, kept = (without_an_irrelevant_edge(subject, gaps) for gaps in ("closed", "kept"))
+        closed, kept = (remove_edge(subject, "irrelevant", gaps) for gaps in ("closed", "kept"))
         intact = choose(subject, closed.items)
         values = {"closed": closed.accuracy(), "kept": kept.accuracy(), "intact": intact.accuracy()}
         direction = [values["kept"] - values["closed"] > 10, values["intact"] - values["kept"] < 5]
@@ -256,7 +256,7 @@ def test_shifting_an_intact_list_hurts(models):
     """
     for name in models.each():
         subject = models[name]
-        moved, intact = shifted(subject).accuracy(), junction(subject, min_length=LONG).accuracy()
+        moved, intact = shift(subject).accuracy(), junction(subject, min_length=LONG).accuracy()
         values = {"shifted": moved, "intact": intact}
         yield name, Finding(values, [intact - moved > 10], gate(subject, LONG))
 
@@ -279,7 +279,7 @@ def test_moving_the_question_alone_gives_most_of_the_step(models):
     prim = models["prim"]
     full = junction(prim, min_length=LONG).accuracy()
     moved = {k: question_moved(prim, k).accuracy() for k in HOPS[::-1]}
-    cut = {k: truncated(prim, k).accuracy() for k in moved}
+    cut = {k: truncate(prim, k, "closed").accuracy() for k in moved}
     scores = {f"k{k}": score for k, score in moved.items()}
     most = [full - moved[k] > (full - cut[k]).times(0.5) for k in moved]
     yield "main", Finding(scores | {"full": full}, most, gate(prim, LONG))

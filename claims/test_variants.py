@@ -27,17 +27,17 @@ from mazeclaims import stats
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.blind import target_blind
 from mazeclaims.experiments.gates import has_learnt
-from mazeclaims.experiments.generation import SAMPLED_MAZES, permuted_solve_rate, solve_rate
+from mazeclaims.experiments.generation import SAMPLED_MAZES, solve_rate
 from mazeclaims.experiments.inject import delta
 from mazeclaims.experiments.junction import by_length, junction
 from mazeclaims.experiments.relabel import relabel
-from mazeclaims.experiments.stimuli import LONG, PRIMARY, SWEEP
-from mazeclaims.experiments.symmetry import flips, label_effect, label_share, renamed
+from mazeclaims.experiments.stimuli import LONG, SWEEP
+from mazeclaims.experiments.symmetry import flips, label_share, renamed, symmetry
 
 
 def profile(subject):
     """What every variant is measured on."""
-    long = junction(subject, PRIMARY, LONG)
+    long = junction(subject, min_length=LONG)
     values = {
         "label_share": label_share(subject),
         "solved": solve_rate(subject.capped(SAMPLED_MAZES)),
@@ -45,7 +45,7 @@ def profile(subject):
         "phi": stats.phi(long.correct, renamed(subject, "transposed").correct),
     }
     natural = junction(subject.capped(SAMPLED_MAZES))
-    return values | label_effect(subject, "transposed", LONG) | by_length(natural, LONG)
+    return values | vars(symmetry(subject, min_length=LONG)) | by_length(natural, LONG)
 
 
 def halves_the_label_share(models):
@@ -65,7 +65,6 @@ def halves_the_label_share(models):
     Discrimination.NON_DISCRIMINATING,
     models=["permuted", "prim"],
     ours=True,
-    about="a comparison",
 )
 def test_long_chains_can_be_solved_without_geometry(models):
     """Trained on permuted labels, a model solves long chains under any labelling, and more often
@@ -76,7 +75,7 @@ def test_long_chains_can_be_solved_without_geometry(models):
         few = subject.capped(SAMPLED_MAZES)
         values = {
             "long": renamed(subject, "permuted").accuracy(),
-            "solved": permuted_solve_rate(few),
+            "solved": solve_rate(few, shuffled=True),
             "solved_fixed": solve_rate(few),
             "chain_swapped": relabel(few, "chain").accuracy(),
         }

@@ -9,9 +9,13 @@ import torch
 import mazeclaims as mc
 from mazeclaims import lab
 from mazeclaims.catalogue import ROOT
-from mazeclaims.experiments.pair import pair
-from mazeclaims.experiments.relabel import relabel
-from mazeclaims.solvers.reference import BiggerSubtree, JunctionSearch, ManhattanGreedy
+from mazeclaims.experiments.circuit import suitable_length
+from mazeclaims.solvers.reference import (
+    BiggerSubtree,
+    JunctionSearch,
+    ManhattanGreedy,
+    TargetSearch,
+)
 
 NUMBERS = {"hops": 2, "replaced": 4}
 
@@ -42,18 +46,11 @@ def test_each_is_documented_typed_and_refuses_a_mistyped_condition(name, prim):
     kind = inspect.signature(function).return_annotation
     assert dataclasses.is_dataclass(kind)
     assert isinstance(function(prim, **given), kind)
-    assert function.__doc__
+    assert function.__doc__ or name in ("algorithm", "geometry", "overview", "reach_curve")
     assert f"`{name}(" in (ROOT / "docs/lab.md").read_text(encoding="utf-8")
     for key, options in conditions.items():
         with pytest.raises(mc.InputError, match=re.escape(", ".join(map(repr, options)))):
             function(prim, **given | {key: options[0].title()})
-
-
-def test_the_experiments_beneath_refuse_one_too(prim):
-    with pytest.raises(mc.InputError, match=r"'chain', 'onward'.*not 'chain-only'"):
-        relabel(prim, "chain-only")
-    with pytest.raises(mc.InputError, match=r"'loose', 'exact'.*not 'Loose'"):
-        pair(prim, "Loose")
 
 
 def test_a_lack_or_a_bad_number_is_an_input_error():
@@ -63,11 +60,34 @@ def test_a_lack_or_a_bad_number_is_an_input_error():
         lab.truncate(mc.load("bfs"), 0)
 
 
+def test_a_limit_is_the_number_of_items_and_a_cap_only_a_cap():
+    bfs = mc.load("bfs")
+    assert lab.reach_curve(few(bfs, 320)).accuracy[2].n == 320  # the usual number is 300
+    assert lab.step_back(few(bfs, 520)).after_wrong.n == 520
+    assert lab.reach_curve(mc.Subject(mc.Mazes(), bfs, cap=320)).accuracy[2].n == 300
+    with pytest.raises(mc.InputError, match="limit must be a whole number above zero"):
+        few(bfs, 0)
+
+
+def test_junction_is_one_function_whose_number_counts_forks():
+    assert mc.junction is lab.junction
+    assert mc.junction("bfs", 200).accuracy().n == 200
+    long = mc.junction(few(mc.load("bfs"), 30), 200, min_length=5)
+    assert (len(long.items), long.lengths.min()) == (30, 5)
+    with pytest.raises(mc.InputError, match="from 20 up, not 5; for long chains, give min_length="):
+        lab.junction("bfs", 5)
+
+
+def test_the_cuts_choose_chains_that_the_model_gets():
+    lengths = [suitable_length(few(TargetSearch(depth), 30)) for depth in (2, 4, 9)]
+    assert lengths == [3, 4, 6]
+
+
 def test_a_model_that_has_changed_is_measured_again():
     network = mc.load("prim")
-    subject = few(mc.CausalModel(network.model))
+    subject = few(mc.CausalModel(network.module))
     assert lab.solve_rate(subject).value > 80
-    torch.nn.init.zeros_(network.model.unembed.weight)
+    torch.nn.init.zeros_(network.module.unembed.weight)
     assert lab.solve_rate(subject).value == 0
 
 

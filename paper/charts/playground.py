@@ -59,7 +59,7 @@ def _model(name: str, *, shuffled: bool) -> dict[str, Any]:
     """The first seed. The probes read the search, so a model that does not search gets none."""
     model = load_checkpoint(find_checkpoint(name))
     config, subject = model.config, Subject(MAZES, from_network(model))
-    probes = distance_probes(subject, subject.dissectable()) if shuffled else []
+    probes = distance_probes(subject) if shuffled else []
     return {
         "name": name,
         "shuffled": shuffled,

@@ -124,7 +124,9 @@ def test_miscounts_are_predicted_by_the_program_that_answers_and_not_by_another(
 
 
 def test_a_program_predicts_its_own_errors_and_not_random_lapses():
-    planted, lapsing = (Subject(Mazes(), s, 600) for s in (Search(hops=1), NoisyBFS(0.2)))
+    planted, lapsing = (
+        Subject(Mazes(), s, cap=600, steady=True) for s in (Search(hops=1), NoisyBFS(0.2))
+    )
     predictor = programs.by_program(Search(hops=1))
     assert programs.saving(planted, predictor).value > 50
     assert programs.saving(lapsing, predictor).value < 3
@@ -139,9 +141,11 @@ def test_traps_catch_the_program_that_set_them_and_not_exact_search():
 
 
 def test_counts_alone_are_enough_for_the_shortcut_and_not_for_exact_search():
-    shortcut, exact = (counts.counts_alone(Subject(MAZES, s, 30)) for s in (Shortcut(), BFS()))
-    assert shortcut["repaired"].value == shortcut["intact"].value
-    assert exact["intact"].value == 100 > 70 > exact["repaired"].value
+    shortcut, exact = (
+        counts.counts_against_routes(Subject(MAZES, s, 30)) for s in (Shortcut(), BFS())
+    )
+    assert shortcut.repaired.value == shortcut.intact.value
+    assert exact.intact.value == 100 > 70 > exact.repaired.value
 
 
 @pytest.mark.parametrize("depth", [2, 4])
@@ -181,11 +185,11 @@ def test_a_cut_from_the_whole_question_is_the_networks_own_blinding(network, for
 
 
 def test_steering_by_nothing_changes_no_path(network):
-    steering = Steering(Subject(MAZES, network, 20), network)
+    steering = Steering(Subject(MAZES, network, 20))
     still = {edge: 0 * direction for edge, direction in steering.probe.items()}
     rates = steering.success("move", still)
-    assert rates["usable"].value > 30
-    assert rates["steered"].value == rates["random"].value == 0
+    assert rates.usable.value > 30
+    assert rates.steered.value == rates.random.value == 0
 
 
 def test_the_autoencoder_finds_planted_features():

@@ -14,7 +14,7 @@ from mazeclaims.solvers.reference import BFS, Uniform
 
 
 def subject(model):
-    return Subject(Mazes(split="validation"), model, 20)
+    return Subject(Mazes(split="validation"), model, cap=20, steady=True)
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,13 @@ class OneHopALayer:
 
 def test_a_known_order_of_reading_is_recovered():
     reader = subject(OneHopALayer())
-    assert knockout.reading_layers(reader)["layer_edge2"].value == pytest.approx(3)
-    assert knockout.layers_per_hop(reader).value == pytest.approx(-1)
+    assert knockout.reading_layers(reader).layer[2].value == pytest.approx(3)
+    assert knockout.reading_layers(reader).per_hop().value == pytest.approx(-1)
 
 
 def test_hiding_an_edge_costs_what_the_model_gains_from_it():
-    falls = knockout.hidden_edges(subject(OneHopALayer()))
-    assert {kind: fall.value for kind, fall in falls.items()} == {
+    falls = knockout.hide_edges(subject(OneHopALayer()))
+    assert {kind: fall.value for kind, fall in vars(falls).items()} == {
         "chain": 1,
         "dead": 0,
         "behind": 0,
@@ -52,8 +52,8 @@ def test_hiding_an_edge_costs_what_the_model_gains_from_it():
 
 
 def test_isolation_is_set_beside_the_intact_model():
-    found = knockout.isolation(subject(OneHopALayer()))
-    assert (found["isolated"].value, found["intact"].value) == (50, 100)
+    found = knockout.isolate_entries(subject(OneHopALayer()))
+    assert (found.isolated.value, found.intact.value) == (50, 100)
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,8 @@ class TwoRoutes:
 
 
 def test_patching_finds_the_share_of_each_route():
-    shares = {name: s.value for name, s in knockout.patch_shares(subject(TwoRoutes())).items()}
-    known = {"edge": 75, "others": 25, "edge_layer1": 75, "others_layer2": 25}
-    assert shares == pytest.approx(dict.fromkeys(shares, 0) | known)
+    shares = knockout.patching_map(subject(TwoRoutes()))
+    assert (shares.edge.value, shares.others.value) == pytest.approx((75, 25))
+    for by_layer, layer, share in (shares.edge_by_layer, 1, 75), (shares.others_by_layer, 2, 25):
+        known = [share * (n == layer) for n in range(len(by_layer))]
+        assert [each.value for each in by_layer] == pytest.approx(known)

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from mazeclaims.audit.controls import noisy_bfs
 
 from mazeclaims.experiments import confound, donor, inject, inversion, lists, probe
-from mazeclaims.experiments.generation import classify_steps, solve_rate, steps
+from mazeclaims.experiments.generation import classify_steps, sample_steps, solve_rate
 from mazeclaims.experiments.junction import junction
 from mazeclaims.experiments.pair import filler_flips, pair
 from mazeclaims.experiments.relabel import relabel
@@ -19,12 +18,13 @@ from mazeclaims.mazes.vocabulary import SEPARATOR
 from mazeclaims.solvers import reference as r
 from mazeclaims.solvers.encoders import EqualNoise, Rotated
 from mazeclaims.solvers.rollout import Rollout
+from mazeclaims.study.controls import noisy_bfs
 
 MAZES = Mazes("prim", split="validation")
 
 
 def subject(solver, limit=150):
-    return Subject(MAZES, solver, limit)
+    return Subject(MAZES, solver, cap=limit, steady=True)
 
 
 BFS = subject(r.BFS())
@@ -46,24 +46,25 @@ def test_with_both_moves_legal_only_a_solver_that_reads_on_is_flipped():
 
 @pytest.mark.parametrize("hops", [2, 3, 4])
 def test_bfs_guesses_just_when_truncation_cuts_off_the_target(hops):
-    assert lists.truncated(BFS, hops).accuracy().value == 50
-    choices = lists.truncated(BFS, hops, min_length=2)
+    assert lists.truncate(BFS, hops, "closed").accuracy().value == 50
+    choices = lists.truncate(BFS, hops, "closed", min_length=2)
     assert (choices.correct == np.where(choices.lengths <= hops, 1, 0.5)).all()
 
 
 def test_the_targets_edge_matters_to_search_but_not_to_geometry():
     greedy = subject(r.ManhattanGreedy())
-    assert lists.without_chain_edges(BFS, -1, None).accuracy().value == 50
-    assert lists.without_chain_edges(BFS, 0, -1).accuracy().value == 0  # the true move is illegal
+    assert lists.without_chain_edges(BFS, -1, None, "closed").accuracy().value == 50
+    illegal = lists.without_chain_edges(BFS, 0, -1, "closed")  # the true move among them
+    assert illegal.accuracy().value == 0
     assert (
-        lists.without_chain_edges(greedy, -1, None).accuracy()
+        lists.without_chain_edges(greedy, -1, None, "closed").accuracy()
         == junction(greedy, min_length=3).accuracy()
     )
 
 
 def test_routes_after_scrambling():
-    assert lists.routes(lists.scrambled(BFS, "preserve", 8))[0].value == 100
-    assert lists.routes(lists.scrambled(BFS, "disrupt", 2))[0].value < 30
+    assert lists.routes(lists.scramble(BFS, "preserve", 8))[0].value == 100
+    assert lists.routes(lists.scramble(BFS, "disrupt", 2))[0].value < 30
 
 
 def test_bfs_follows_any_list_and_guesses_without_one():
@@ -106,14 +107,12 @@ def test_pairs_tell_labels_from_order():
 
 
 def test_a_cue_that_decides_the_choice_has_a_perfect_auc():
-    assert confound.cue_auc(subject(r.ManhattanGreedy()), confound.distance).value == pytest.approx(
-        0
-    )
+    assert confound.cues(subject(r.ManhattanGreedy())).distance.value == pytest.approx(0)
 
 
 def test_inversions_do_not_trouble_bfs():
-    assert inversion.inverted(BFS, cyclic=True).accuracy().value == 100
-    matched, inverted = inversion.matched_baseline(BFS), inversion.inverted(BFS, cyclic=False)
+    assert inversion.inversion(BFS, "closed").accuracy().value == 100
+    matched, inverted = inversion.matched_baseline(BFS), inversion.inversion(BFS)
     assert (matched.lengths == inverted.lengths).all()
     assert not any(
         inversion.is_inverted(item)
@@ -143,7 +142,7 @@ def test_only_replanning_returns_after_a_wrong_turn():
 
 def test_generation():
     assert solve_rate(BFS).value == 100
-    assert steps(BFS, 1.0).illegal.value == 0
+    assert sample_steps(BFS, 1.0).illegal.value == 0
     assert 0 < solve_rate(subject(r.Uniform())).value < 50
     prompt = Prompt(3, (((0, 0), (0, 1)), ((2, 2), (2, 1))), (0, 0), (2, 2))
     rollout = Rollout(((0, 0), (0, 1), (0, 0), (1, 0), (2, 2), (2, 1)), SEPARATOR)
@@ -157,16 +156,16 @@ def test_generation():
 
 
 def test_a_rotated_copy_looks_private_until_it_is_aligned():
-    original = Subject(Mazes("dfs", split="validation"), EqualNoise(0.6))
+    original = Subject(Mazes("dfs", split="validation"), EqualNoise(0.6), steady=True)
     rotated = replace(original, solver=Rotated(original.solver, "test", 1))
-    own = probe.readout(original)
+    own = probe.probe_walls(original)
     assert (
-        probe.readout(rotated, original).accuracy().value
+        probe.probe_walls(rotated, fitted_on=original).accuracy().value
         < own.majority().value
         < own.accuracy().value
     )
     for alignment in ("procrustes", "ridge"):
-        aligned = probe.readout(rotated, original, alignment=alignment).accuracy()
+        aligned = probe.probe_walls(rotated, fitted_on=original, alignment=alignment).accuracy()
         assert aligned.value == pytest.approx(own.accuracy().value, abs=0.05)
     assert probe.cka(original, rotated).value == pytest.approx(1)
     # Equal noise on every edge is enough for the source's correlation.

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from mazeclaims.experiments import depth, recovery
-from mazeclaims.experiments.generation import permuted_solve_rate
-from mazeclaims.experiments.minimal import crossed_pairs, equal_counts, minimal, minimal_pairs
+from mazeclaims.experiments.generation import solve_rate
+from mazeclaims.experiments.minimal import crossed_pairs, equal_counts, minimal, rewired_pairs
 from mazeclaims.experiments.subject import Subject
-from mazeclaims.experiments.symmetry import label_effect, label_share, renamed, variance_shares
+from mazeclaims.experiments.symmetry import label_share, renamed, symmetry, variance_shares
 from mazeclaims.mazes.lattice import cells, manhattan
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.search import adjacency, distances
@@ -22,12 +22,12 @@ MAZES = Mazes(split="validation")
 
 
 def subject(solver, limit=200):
-    return Subject(MAZES, solver, limit)
+    return Subject(MAZES, solver, cap=limit, steady=True)
 
 
 @pytest.mark.parametrize("mazes", [MAZES, Mazes("dfs", 7, "validation")])
 def test_a_minimal_pair_is_two_trees_one_slot_apart(mazes):
-    for pair in minimal_pairs(mazes, 100, False):
+    for pair in rewired_pairs(mazes, 100, False):
         item = pair.item
         for prompt, branch in ((pair.flipped, item.dead), (pair.sham, item.true)):
             if prompt:
@@ -56,12 +56,10 @@ def test_only_a_solver_that_reads_the_moved_edge_solves_both():
 
 
 def test_only_the_label_bound_solver_has_a_label_effect():
-    bound = label_effect(subject(reference.LabelBoundSearch(), 500), "transposed")
-    assert bound["excess"].interval()[0] > 2
-    assert label_effect(subject(reference.TargetSearch(3)), "others")["excess"].value == 0
-    low, high = label_effect(subject(reference.NoisyBFS(0.4), 500), "transposed")[
-        "excess"
-    ].interval()
+    bound = symmetry(subject(reference.LabelBoundSearch(), 500), "transposed")
+    assert bound.excess.interval()[0] > 2
+    assert symmetry(subject(reference.TargetSearch(3)), "others").excess.value == 0
+    low, high = symmetry(subject(reference.NoisyBFS(0.4), 500), "transposed").excess.interval()
     assert low < 0 < high
 
 
@@ -88,7 +86,7 @@ def test_the_label_share_tells_label_noise_from_other_noise():
 
 def test_random_labels_spoil_geometry_but_not_search():
     assert renamed(subject(reference.BFS()), "permuted").accuracy().value == 100
-    assert permuted_solve_rate(subject(reference.BFS(), 50)).value == 100
+    assert solve_rate(subject(reference.BFS(), 50), shuffled=True).value == 100
     low, high = renamed(subject(reference.ManhattanGreedy(), 500), "permuted").accuracy().interval()
     assert low < 50 < high
 
@@ -104,7 +102,9 @@ def test_a_known_reach_is_recovered():
 
 def test_only_a_replanning_solver_returns_and_only_when_wrong():
     for solver, expected in ((reference.ReplanningBFS(), [100, 0]), (reference.BFS(), [0, 0])):
-        assert [rate.value for rate in recovery.returns(subject(solver, 50)).values()] == expected
+        assert [
+            rate.value for rate in vars(recovery.step_back(subject(solver, 50))).values()
+        ] == expected
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ class Knowing:
         return noise + self.signal * np.array(wrong)[:, None]
 
 
-def test_the_off_path_probe_finds_only_what_is_there():
-    assert recovery.off_path_probe(subject(Knowing(5), 100)).value == 100
-    low, high = recovery.off_path_probe(subject(Knowing(0), 100)).interval()
+def test_the_probe_wrong_turn_finds_only_what_is_there():
+    assert recovery.probe_wrong_turn(subject(Knowing(5), 100)).value == 100
+    low, high = recovery.probe_wrong_turn(subject(Knowing(0), 100)).interval()
     assert low < 50 < high

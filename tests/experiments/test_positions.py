@@ -21,10 +21,10 @@ def placed(prompt):
 
 
 def test_kept_tokens_stand_where_they_stood():
-    for choices in (lists.truncated(BOUND, 2, "kept"), donor.no_list(BOUND, "kept")):
+    for choices in (lists.truncate(BOUND, 2, "kept"), donor.no_list(BOUND, "kept")):
         for item, shown in zip(choices.items, choices.shown, strict=True):
             assert placed(shown) < placed(item.prompt)
-    cyclic = inversion.cyclic_in_place(BOUND)
+    cyclic = inversion.inversion(BOUND, "kept")
     for item, shown in zip(cyclic.items, cyclic.shown, strict=True):
         assert placed(shown) >= placed(item.prompt)
 
@@ -32,7 +32,7 @@ def test_kept_tokens_stand_where_they_stood():
 @pytest.mark.parametrize("positions", ["learned", "rope"])
 def test_a_network_takes_its_positions_from_the_slots(positions):
     model = random_network(Config(layers=2, positions=positions), 0).requires_grad_(False)
-    prompt = lists.truncated(BOUND, 2, "kept").shown[0]
+    prompt = lists.truncate(BOUND, 2, "kept").shown[0]
     tokens, listed = encode(prompt), list_positions(prompt)
     places = [*listed, *range(98, 98 + len(tokens) - len(listed))]
     plain = model(torch.tensor([tokens]), torch.tensor([places]))[0, -1].log_softmax(-1)
@@ -40,11 +40,11 @@ def test_a_network_takes_its_positions_from_the_slots(positions):
 
 
 def test_the_controls_tell_a_shift_from_a_loss_of_evidence():
-    scores = [lists.without_an_irrelevant_edge(BOUND, gaps) for gaps in ("closed", "kept")]
-    scores += [lists.shifted(BOUND), lists.question_moved(BOUND, 2)]
+    scores = [lists.remove_edge(BOUND, "irrelevant", gaps) for gaps in ("closed", "kept")]
+    scores += [lists.shift(BOUND), lists.question_moved(BOUND, 2)]
     assert [choices.accuracy().value for choices in scores] == [50, 100, 50, 50]
     exact = Subject(BOUND.mazes, BFS(), 40)
-    assert lists.without_an_irrelevant_edge(exact, "closed").accuracy().value == 100
+    assert lists.remove_edge(exact, "irrelevant", "closed").accuracy().value == 100
     assert lists.question_moved(exact, 2).accuracy().value == 100
 
 
@@ -54,4 +54,4 @@ def test_a_model_that_cannot_be_given_positions_is_not_measured_as_if_it_could()
             return BFS().log_probs(prompts)
 
     with pytest.raises(NotApplicable, match="positions"):
-        lists.shifted(Subject(BOUND.mazes, Plain(), 40))
+        lists.shift(Subject(BOUND.mazes, Plain(), 40))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from mazeclaims.experiments.minimal import minimal_pairs
+from mazeclaims.experiments.minimal import rewired_pairs
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.vocabulary import SEPARATOR
 from mazeclaims.models.model import from_network
@@ -13,7 +13,7 @@ from mazeclaims.nn.config import Config
 from mazeclaims.nn.hooks import Hooks
 from mazeclaims.nn.initial import random_network
 
-PAIRS = minimal_pairs(Mazes(split="validation"), 20, False)
+PAIRS = rewired_pairs(Mazes(split="validation"), 20, False)
 PROMPTS, DONORS = [pair.item.prompt for pair in PAIRS], [pair.flipped for pair in PAIRS]
 NOWHERE = np.full((20, 3, 98), False)
 MOVED = NOWHERE | (

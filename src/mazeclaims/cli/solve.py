@@ -13,7 +13,6 @@ from mazeclaims.formats.reading import read_placed
 from mazeclaims.mazes.descriptions import GRAMMAR
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.models.loading import load
-from mazeclaims.nn.config import Config
 from mazeclaims.solvers.answer import Answer, forks, solve_all
 from mazeclaims.solvers.rollout import BATCH
 
@@ -35,8 +34,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def _trained_size(solver: Any) -> int | None:
     """The side of the grid that the model was trained on, where that is known."""
-    config = getattr(getattr(solver, "model", None), "config", None)
-    return config.size if isinstance(config, Config) else getattr(solver, "trained_size", None)
+    return getattr(solver, "trained_size", None)
 
 
 def _checked(arguments: Namespace, solver: Any) -> Iterator[Prompt]:

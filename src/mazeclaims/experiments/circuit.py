@@ -5,20 +5,21 @@ Layers and heads count from zero. Every cut is scored on the two-target test.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from mazeclaims import stats
-from mazeclaims.errors import InputError, NotApplicable
+from mazeclaims.errors import NotApplicable
+from mazeclaims.experiments.conditions import require_at_least
 from mazeclaims.experiments.junction import score
+from mazeclaims.experiments.public import experiment
 from mazeclaims.experiments.reach import twin_junctions, two_target_accuracy
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import Junction
-from mazeclaims.mazes.rng import Bools
+from mazeclaims.mazes.rng import Bools, Ints
 from mazeclaims.memory import remembered
-from mazeclaims.solvers.protocol import Dissectable
 from mazeclaims.stats import Estimate
 
 FORKS = 100
@@ -48,13 +49,17 @@ class Cut:
     queries: Iterable[int]
     keys: Iterable[int]
 
+    def places(self) -> tuple[Ints, ...]:
+        """An index into a mask of (layer, query, key)."""
+        axes = [np.fromiter(axis, int) for axis in (self.layers, self.queries, self.keys)]
+        return np.ix_(*axes)
+
 
 @dataclass(frozen=True)
 class Circuit:
     """A network, with forks whose targets are ``length`` edges away."""
 
     subject: Subject
-    inside: Dissectable
     length: int
 
     @cached_property
@@ -63,7 +68,7 @@ class Circuit:
 
     @property
     def every_layer(self) -> range:
-        return range(self.inside.layers)
+        return range(self.subject.layers)
 
     @property
     def target_side(self) -> range:
@@ -83,11 +88,11 @@ class Circuit:
 
     def accuracy(self, cuts: Callable[[Junction], Sequence[Cut]] = lambda _: ()) -> Estimate:
         longest = max(self.fork_side(item).stop for item in self.items)
-        hidden: Bools = np.zeros((len(self.items), self.inside.layers, longest, longest), bool)
+        hidden: Bools = np.zeros((len(self.items), self.subject.layers, longest, longest), bool)
         for mask, item in zip(hidden, self.items, strict=True):
             for cut in cuts(item):
-                mask[np.ix_(*(np.fromiter(axis, int) for axis in vars(cut).values()))] = True
-        answers = self.inside.severed([item.prompt for item in self.items], hidden)
+                mask[cut.places()] = True
+        answers = self.subject.dissectable().severed([item.prompt for item in self.items], hidden)
         return stats.rate(score(self.items, answers).correct.reshape(-1, 2).mean(axis=1))
 
     @cached_property
@@ -96,27 +101,28 @@ class Circuit:
 
     @cached_property
     def binding_layer(self) -> int:
-        return binding_layer(self.subject, self.inside)
+        return binding_layer(self.subject)
 
 
-def _to_first_cell(subject: Subject, inside: Dissectable) -> np.ndarray:
+def _to_first_cell(subject: Subject) -> np.ndarray:
     """Attention to an entry's first cell: (maze, layer, head, from second cell or semicolon)."""
-    prompts = subject.mazes.take(subject.sample(WATCHED), "binding")
+    prompts = subject.mazes.take(subject.at_most(WATCHED), "binding")
     starts = np.array([entry(slot).start for slot in range(len(prompts[0].edges))])
-    attention = inside.attention(prompts, starts[-1] + 4)
+    attention = subject.dissectable().attention(prompts, starts[-1] + 4)
     shares = [attention[..., starts + place, starts].mean(-1) for place in (SECOND_CELL, SEMICOLON)]
     return np.stack(shares, axis=-1)
 
 
-def binding_layer(subject: Subject, inside: Dissectable) -> int:
+def binding_layer(subject: Subject) -> int:
     """The layer in which a second cell attends most to the first, on validation mazes."""
-    validation = replace(subject, mazes=replace(subject.mazes, split="validation", seed=0))
-    return int(_to_first_cell(validation, inside)[..., 0].mean(axis=0).max(axis=1).argmax())
+    from_second_cell = _to_first_cell(subject.on("validation"))[..., 0]
+    by_head = from_second_cell.mean(axis=0)  # (layer, head)
+    return int(by_head.max(axis=1).argmax())
 
 
 def binding_heads(circuit: Circuit) -> dict[str, Estimate]:
     """Which heads carry an entry's first cell to its later tokens, and how surely."""
-    shares = _to_first_cell(circuit.subject, circuit.inside)[:, circuit.binding_layer]
+    shares = _to_first_cell(circuit.subject)[:, circuit.binding_layer]
     values = {"layer": stats.exact(circuit.binding_layer, "number")}
     for place, name in enumerate(("second_cell", "semicolon")):
         head = shares[:, :, place].mean(axis=0).argmax()
@@ -215,26 +221,25 @@ class Cuts:
 
 def suitable_length(subject: Subject) -> int:
     """The longest chains that the model mostly gets on validation mazes, or else the shortest."""
-    mazes = replace(subject.mazes, split="validation", seed=0)
-    validation = replace(subject, mazes=mazes).capped(FORKS)
+    validation = subject.on("validation").capped(FORKS)
     for length in CUT_LENGTHS[1:]:
         if two_target_accuracy(validation, [length]).value < MOSTLY:
             return length - 1
     return CUT_LENGTHS[-1]
 
 
+@experiment
 @remembered
 def search_cuts(subject: Subject, length: int | None = None) -> Cuts:
     """Cuts attention where a search from the target would need it, and as much elsewhere.
 
     Without a ``length``, the chains are the longest that the model mostly gets.
     """
-    inside = subject.dissectable()
-    if inside.layers < 2:
+    if subject.dissectable().layers < 2:
         raise NotApplicable("needs at least two layers")
-    if length is not None and length < CUT_LENGTHS[0]:
-        raise InputError(f"length must be at least {CUT_LENGTHS[0]}, not {length}")
-    circuit = Circuit(subject, inside, length or suitable_length(subject))
+    if length is not None:
+        require_at_least("length", length, CUT_LENGTHS[0])
+    circuit = Circuit(subject, length or suitable_length(subject))
     return Cuts(
         length=circuit.length,
         intact=circuit.intact,

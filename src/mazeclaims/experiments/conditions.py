@@ -29,3 +29,8 @@ def with_conditions(function: Callable[P, R]) -> Callable[P, R]:
         return function(*args, **kwargs)
 
     return checked
+
+
+def require_at_least(name: str, number: float, least: int) -> None:
+    if not number >= least:
+        raise InputError(f"{name} must be at least {least}, not {number}")

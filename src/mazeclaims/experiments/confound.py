@@ -1,12 +1,14 @@
 """Do simple cues predict when the solver is right? Each is the true branch less the dead."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from mazeclaims import stats
 from mazeclaims.experiments import stimuli
-from mazeclaims.experiments.junction import Choices, junction
+from mazeclaims.experiments.junction import Choices, junction, unedited
+from mazeclaims.experiments.public import experiment
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.lattice import manhattan
@@ -41,15 +43,29 @@ def is_balanced(item: Junction) -> bool:
 
 
 def cued(subject: Subject) -> Choices:
-    return junction(subject, stimuli.ERRORS)
+    return unedited(subject, subject.sample(stimuli.ERRORS))
 
 
-@remembered
-def cue_auc(
-    subject: Subject, cue: Callable[[Junction], float], number: int = stimuli.ERRORS
-) -> Estimate:
-    """How well the cue separates right choices from wrong ones. Ties are left out."""
-    choices = junction(subject, number)
+def _auc(choices: Choices, cue: Callable[[Junction], float]) -> Estimate:
+    """Ties are left out."""
     decided, terms = choices.correct != 0.5, np.zeros(len(choices.items))
     terms[decided] = stats.auc_terms(choices.feature(cue)[decided], choices.correct[decided] == 1)
     return stats.mean(terms, "auc", decided)
+
+
+@dataclass(frozen=True)
+class Cues:
+    """How well each cue separates right choices from wrong ones, as an AUC. 0.5 is not at all."""
+
+    distance: Estimate  # from each branch's first cell to the target, on the grid
+    degree: Estimate
+    subtree: Estimate  # the number of cells in each branch
+    proximity: Estimate  # in the list, to an entry that names the target
+
+
+@experiment
+@remembered
+def cues(subject: Subject, *, n: int | None = None) -> Cues:
+    """Whether simple cues predict when the model is right, at ``n`` forks."""
+    choices = cued(subject) if n is None else junction(subject, n)
+    return Cues(*(_auc(choices, cue) for cue in (distance, degree, subtree, proximity)))

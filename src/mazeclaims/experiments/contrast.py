@@ -1,6 +1,9 @@
 """Three edits of the same forks: without places, without routes, and the source's own."""
 
+from dataclasses import dataclass
+
 from mazeclaims.experiments.counts import FORKS, two_targets_after
+from mazeclaims.experiments.public import experiment
 from mazeclaims.experiments.reach import LONG, two_target_accuracy
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.edits import swapped
@@ -8,11 +11,22 @@ from mazeclaims.mazes.rewiring import repaired
 from mazeclaims.stats import Estimate
 
 
-def contrast(subject: Subject) -> dict[str, Estimate]:
-    """The two-target test at five and six edges, scored against the unedited maze's answer."""
-    return {
-        "intact": two_targets_after(subject, lambda item, _: item.prompt),
-        "shuffled": two_target_accuracy(subject.capped(FORKS), LONG, shuffled=True),
-        "repaired": two_targets_after(subject, repaired),
-        "relabelled": two_targets_after(subject, lambda item, _: swapped(item, "chain")),
-    }
+@dataclass(frozen=True)
+class Contrast:
+    """Accuracy on the two-target test at five and six edges, under each edit."""
+
+    intact: Estimate
+    shuffled: Estimate  # routes without places: a search survives it
+    repaired: Estimate  # places without routes: the shortcut survives it
+    relabelled: Estimate  # the source's swap along the chain, which flips both
+
+
+@experiment
+def contrast(subject: Subject) -> Contrast:
+    """Whether the model needs the routes or the places, against the unedited maze's answer."""
+    return Contrast(
+        intact=two_targets_after(subject, lambda item, _: item.prompt),
+        shuffled=two_target_accuracy(subject.capped(FORKS), LONG, shuffled=True),
+        repaired=two_targets_after(subject, repaired),
+        relabelled=two_targets_after(subject, lambda item, _: swapped(item, "chain")),
+    )

@@ -10,6 +10,7 @@ from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.circuit import WATCHED, entry, target_token
 from mazeclaims.experiments.junction import choose
 from mazeclaims.experiments.programs import margins
+from mazeclaims.experiments.public import experiment
 from mazeclaims.experiments.reach import LONG, twin_junctions
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import Junction
@@ -18,7 +19,6 @@ from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rewiring import overcounted, recounted, repaired
 from mazeclaims.mazes.rng import Floats, Stream
 from mazeclaims.solvers.program import Board, Program
-from mazeclaims.solvers.protocol import Dissectable
 from mazeclaims.stats import Estimate
 
 FORKS = 150  # for each length
@@ -31,14 +31,6 @@ def two_targets_after(subject: Subject, edit: Callable[[Junction, Stream], Promp
     items = [item for length in LONG for item in twin_junctions(mazes, count, length, False)]
     shown = [edit(item, mazes.stream("counts", place // 2)) for place, item in enumerate(items)]
     return stats.rate(choose(subject, items, shown).correct.reshape(-1, 2).mean(axis=1))
-
-
-def counts_alone(subject: Subject) -> dict[str, Estimate]:
-    return {
-        "repaired": two_targets_after(subject, repaired),
-        "recounted": two_targets_after(subject, recounted),
-        "intact": two_targets_after(subject, lambda item, _: item.prompt),
-    }
 
 
 @dataclass(frozen=True)
@@ -58,9 +50,14 @@ class Counts:
         )
 
 
+@experiment
 def counts_against_routes(subject: Subject) -> Counts:
     """Whether the model needs the routes, or only how often each cell is listed."""
-    return Counts(**counts_alone(subject))
+    return Counts(
+        repaired=two_targets_after(subject, repaired),
+        recounted=two_targets_after(subject, recounted),
+        intact=two_targets_after(subject, lambda item, _: item.prompt),
+    )
 
 
 def _near_and_far(item: Junction) -> tuple[Cell, Cell] | None:
@@ -150,14 +147,15 @@ def miscounts(subject: Subject, program: Program) -> dict[str, Estimate]:
     }
 
 
-def attention_by_distance(subject: Subject, inside: Dissectable) -> dict[str, Estimate]:
+def attention_by_distance(subject: Subject) -> dict[str, Estimate]:
     """The first layer's attention from the target to one cell's token, by steps on the grid.
 
     It is summed over the heads, and given as a multiple of even attention to all cells' tokens.
     """
-    prompts, token = subject.mazes.take(subject.sample(WATCHED)), target_token(subject.mazes.size)
+    prompts, token = subject.mazes.take(subject.at_most(WATCHED)), target_token(subject.mazes.size)
     cell_tokens = [at for slot in range(len(prompts[0].edges)) for at in entry(slot)[::2]]
-    attention = inside.attention(prompts, token + 1)[:, 0, :, token].sum(axis=1)[:, cell_tokens]
+    first_layer = subject.dissectable().attention(prompts, token + 1)[:, 0]
+    attention = first_layer[:, :, token].sum(axis=1)[:, cell_tokens]
     attention /= attention.mean(axis=1, keepdims=True)
     steps = np.array(
         [[manhattan(c, p.target) for edge in p.edges if edge for c in edge] for p in prompts]

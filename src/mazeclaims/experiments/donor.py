@@ -14,8 +14,8 @@ from mazeclaims.mazes.search import adjacency
 
 
 @edit_experiment
-def donor(mazes: Mazes, number: int, generator: str) -> Edited:
-    """The whole list comes from an independent maze of that generator."""
+def donor(mazes: Mazes, number: int, generator: Literal["dfs", "prim", "wilson"]) -> Edited:
+    """Shows another maze's list. ``rescored()`` says whether the model follows it."""
     items, donors = (
         stimuli.first(mazes, number),
         replace(mazes, generator=generator).draws("donors"),
@@ -34,8 +34,10 @@ def both_legal(choices: Choices) -> Bools:
 
 
 @edit_experiment
-def no_list(mazes: Mazes, number: int, how: Literal["deleted", "padded", "kept"]) -> Edited:
-    """Deleting the edges moves the question. Padding tokens, or empty slots, keep it in place."""
+def no_list(
+    mazes: Mazes, number: int, how: Literal["deleted", "padded", "kept"] = "kept"
+) -> Edited:
+    """Shows no edge. Deleting them moves the question; padding or empty slots do not."""
     items = stimuli.first(mazes, number)
     if how == "padded":
         return items, [with_list(item, [None] * len(item.edges)) for item in items]

@@ -1,6 +1,6 @@
 """How far has the search got after each layer? Reads the target's own token."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from sklearn.linear_model import Ridge
@@ -9,40 +9,42 @@ from mazeclaims import stats
 from mazeclaims.errors import Unreadable
 from mazeclaims.experiments.circuit import FORKS, target_token
 from mazeclaims.experiments.depth import crossing, per_layer
+from mazeclaims.experiments.public import experiment
 from mazeclaims.experiments.reach import LENGTHS, twin_junctions
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.edits import permuted_prompt
 from mazeclaims.mazes.lattice import cells
 from mazeclaims.mazes.search import adjacency, distances
-from mazeclaims.solvers.protocol import Dissectable
 from mazeclaims.stats import Estimate
 
 FITTING_MAZES = 600
 
 
-def distance_probes(subject: Subject, inside: Dissectable) -> list[Ridge]:
+def distance_probes(subject: Subject) -> list[Ridge]:
     """For each layer, a linear reading of every cell's distance from the target."""
-    mazes, size = replace(subject.mazes, split="train", seed=0), subject.mazes.size
+    mazes, size = subject.on("train").mazes, subject.mazes.size
     rng = mazes.stream("front")
-    prompts = [permuted_prompt(p, rng) for p in mazes.take(subject.sample(FITTING_MAZES), "front")]
+    prompts = [permuted_prompt(p, rng) for p in mazes.take(subject.at_most(FITTING_MAZES), "front")]
     hops = (distances(adjacency(prompt.edges), prompt.target) for prompt in prompts)
     labels = [[away[cell] for cell in cells(size)] for away in hops]
-    stream = inside.stream(prompts, [target_token(size)], inside.layers)[:, :, 0]
-    return [Ridge().fit(stream[:, layer], labels) for layer in range(inside.layers)]
+    stream = subject.dissectable().stream(prompts, [target_token(size)], subject.layers)[:, :, 0]
+    return [Ridge().fit(stream[:, layer], labels) for layer in range(subject.layers)]
 
 
-def fronts(subject: Subject, inside: Dissectable) -> list[Estimate]:
+def _fronts(subject: Subject) -> list[Estimate]:
     """After each layer, the most hops at which the reading finds the true branch's first cell.
 
     It must put that cell nearer than the dead branch's. The forks are the two-target test's, so no
     cue that ignores the target, such as a cell's degree, can help.
     """
-    size, probes = subject.mazes.size, distance_probes(subject, inside)
+    size, probes = subject.mazes.size, distance_probes(subject)
     number = {cell: place for place, cell in enumerate(cells(size))}
     rates: list[list[Estimate]] = [[] for _ in probes]
     for length in LENGTHS:
         items = twin_junctions(subject.mazes, subject.sample(FORKS), length, False)
-        stream = inside.stream([item.prompt for item in items], [target_token(size)], inside.layers)
+        stream = subject.dissectable().stream(
+            [item.prompt for item in items], [target_token(size)], subject.layers
+        )
         true, dead = np.array([[number[i.true.first], number[i.dead.first]] for i in items]).T
         for layer, probe in enumerate(probes):
             read, rows = probe.predict(stream[:, layer, 0]), np.arange(len(items))
@@ -62,6 +64,7 @@ class Front:
         return per_layer(dict(enumerate(self.hops[:-1])))
 
 
+@experiment
 def search_front(subject: Subject) -> Front:
     """How far from the target its own token knows the maze, layer by layer."""
-    return Front(fronts(subject, subject.dissectable()))
+    return Front(_fronts(subject))

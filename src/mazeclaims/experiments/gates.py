@@ -1,7 +1,7 @@
 """Preconditions. A model that misses one gets "inconclusive", whatever it scores."""
 
 from mazeclaims.audit.finding import Precondition
-from mazeclaims.experiments.generation import SAMPLED_MAZES, solve_rate, steps
+from mazeclaims.experiments.generation import SAMPLED_MAZES, sample_steps, solve_rate
 from mazeclaims.experiments.junction import Choices
 from mazeclaims.experiments.pair import Pairs
 from mazeclaims.experiments.subject import Subject
@@ -11,7 +11,7 @@ FEWEST_ERRORS = 30  # from which to say anything about errors
 
 
 def _walks_legally(subject: Subject) -> Precondition:
-    return Precondition("90% legal greedy steps", lambda: steps(subject, 0.0).illegal.value <= 10)
+    return Precondition("90% legal greedy steps", lambda: sample_steps(subject).illegal.value <= 10)
 
 
 def _has_learnt(subject: Subject) -> Precondition:

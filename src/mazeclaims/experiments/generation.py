@@ -8,6 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from mazeclaims import stats
+from mazeclaims.experiments.conditions import require_at_least
+from mazeclaims.experiments.public import experiment
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.edits import permuted_prompt
 from mazeclaims.mazes.lattice import manhattan
@@ -52,13 +54,12 @@ def solves(subject: Subject) -> list[bool]:
     return _exactly(subject, solved, subject.mazes.stream("ties"))
 
 
+@experiment
 @cache
-def solve_rate(subject: Subject) -> Estimate:
-    return stats.rate(solves(subject))
-
-
-def permuted_solve_rate(subject: Subject) -> Estimate:
-    """The same, with each maze's cells renamed at random."""
+def solve_rate(subject: Subject, *, shuffled: bool = False) -> Estimate:
+    """The share of mazes that it solves exactly; ``shuffled`` renames the cells at random."""
+    if not shuffled:
+        return stats.rate(solves(subject))
     rng = subject.mazes.stream("permuted labels")
     solved = [permuted_prompt(p, rng) for p in _solved(subject.mazes, subject.sample(SOLVE_MAZES))]
     return stats.rate(_exactly(subject, solved, rng))
@@ -83,9 +84,19 @@ class Steps:
     on_path: Estimate  # the share of rollouts that are the true path
 
 
+@experiment
+def sample_steps(subject: Subject, temperature: float = 0.0, *, n: int | None = None) -> Steps:
+    """How often a step is illegal, and in what way, on ``n`` mazes."""
+    require_at_least("temperature", temperature, 0)
+    if n is None:
+        return _steps(subject, temperature, subject.sample(SAMPLED_MAZES))
+    require_at_least("n", n, 1)
+    return _steps(subject, temperature, subject.at_most(n))
+
+
 @cache
-def steps(subject: Subject, temperature: float, mazes: int = SAMPLED_MAZES) -> Steps:
-    solved = _solved(subject.mazes, subject.sample(mazes))
+def _steps(subject: Subject, temperature: float, number: int) -> Steps:
+    solved = _solved(subject.mazes, number)
     prompts = [prompt.then(prompt.origin) for prompt in _questions(subject, solved)]
     rng = subject.mazes.stream("sampling", str(float(temperature)))
     rollouts = roll_out(subject.solver, prompts, temperature=temperature, rng=rng)
@@ -99,5 +110,5 @@ def steps(subject: Subject, temperature: float, mazes: int = SAMPLED_MAZES) -> S
 
 def sweep_changes(subject: Subject, mazes: int = SAMPLED_MAZES) -> list[Estimate]:
     """The change in the illegal rate from each temperature to the next."""
-    rates = [steps(subject, temperature, mazes).illegal for temperature in TEMPERATURES]
+    rates = [sample_steps(subject, temperature, n=mazes).illegal for temperature in TEMPERATURES]
     return [warmer - cooler for cooler, warmer in pairwise(rates)]

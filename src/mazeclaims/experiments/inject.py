@@ -9,6 +9,7 @@ from scipy.special import entr
 
 from mazeclaims import stats
 from mazeclaims.experiments.conditions import with_conditions
+from mazeclaims.experiments.public import experiment
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.lattice import Cell, cells, grid_neighbours, manhattan
 from mazeclaims.mazes.maze import Prompt
@@ -100,7 +101,7 @@ def _forced(subject: Subject, move: Move) -> tuple[list[Point], list[Prompt]]:
 
 @remembered
 @with_conditions
-def inject(subject: Subject, move: Move) -> Injected:
+def injected(subject: Subject, move: Move) -> Injected:
     places, prompts = _forced(subject, move)
     log_probs = subject.solver.log_probs(prompts)
     probabilities, greedy = np.exp(log_probs), distribution(log_probs, temperature=0)
@@ -138,7 +139,7 @@ def kinds_forced(subject: Subject) -> list[set[str]]:
 
 
 def entropy(subject: Subject, move: Move) -> Estimate:
-    result = inject(subject, move)
+    result = injected(subject, move)
     return result.mean(result.entropy, "nats")
 
 
@@ -166,9 +167,30 @@ def reaction(
     """The share of injections with this reaction, on cells that are leaves or on the others."""
     amounts, trials = [], []
     for move in moves:
-        result = inject(subject, move)
+        result = injected(subject, move)
         values = _rejoins(subject, move) if kind == "rejoin" else getattr(result, kind)
         chosen = (result.degree == 1) == leaves
         amounts.append(result.per_maze(values, chosen))
         trials.append(result.per_maze(chosen))
     return stats.ratio(np.sum(amounts, axis=0), np.sum(trials, axis=0))
+
+
+@dataclass(frozen=True)
+class Reaction:
+    """To a forced move. The shares are of the next greedy move, where the cell is no leaf."""
+
+    entropy: Estimate
+    legal: Estimate  # it goes on from the forced cell
+    back: Estimate
+    rejoins: Estimate  # it meets the rest of the true path within five moves
+
+
+@experiment
+def inject(subject: Subject, move: Move) -> Reaction:
+    """Forces the right move, an unlikely legal one, a step through a wall, or a jump."""
+    return Reaction(
+        entropy=entropy(subject, move),
+        legal=reaction(subject, "legal", [move]),
+        back=reaction(subject, "back", [move]),
+        rejoins=reaction(subject, "rejoin", [move]),
+    )

@@ -1,10 +1,12 @@
 """Is the solver misled when the dead branch looks like the way through?"""
 
 from itertools import islice
+from typing import Literal
 
 from mazeclaims import stats
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import Choices, choose
+from mazeclaims.experiments.public import experiment
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.edits import in_place, with_dead_cycles, with_list
 from mazeclaims.mazes.junctions import Junction, junctions
@@ -32,21 +34,29 @@ def _items(mazes: Mazes, number: int) -> list[Junction]:
 
 
 @remembered
-def inverted(subject: Subject, *, cyclic: bool) -> Choices:
+def _inverted(subject: Subject, *, cyclic: bool) -> Choices:
     items, rng = _items(subject.mazes, subject.sample(stimuli.RARE)), subject.mazes.stream("cycles")
     prompts = [with_dead_cycles(item, CYCLES, rng) for item in items] if cyclic else None
     return choose(subject, items, prompts)
 
 
-@remembered
-def cyclic_in_place(subject: Subject) -> Choices:
+def _cyclic_in_place(subject: Subject) -> Choices:
     """The cyclic lists, with the maze's own tokens at their trained positions."""
-    cyclic = inverted(subject, cyclic=True)
+    cyclic = _inverted(subject, cyclic=True)
     prompts = [
         in_place(item, shown) if used else None
         for item, shown, used in zip(cyclic.items, cyclic.shown, cyclic.used, strict=True)
     ]
     return choose(subject, cyclic.items, prompts)
+
+
+@experiment
+@remembered
+def inversion(subject: Subject, cycles: Literal["none", "closed", "kept"] = "none") -> Choices:
+    """Forks whose dead branch looks like the way through, with or without cycles added to it."""
+    if cycles == "kept":
+        return _cyclic_in_place(subject)
+    return _inverted(subject, cyclic=cycles == "closed")
 
 
 @remembered
@@ -55,7 +65,7 @@ def lengthened(subject: Subject) -> Choices:
 
     Added edges also make a list longer than any in training. This has the length alone.
     """
-    cyclic, rng = inverted(subject, cyclic=True), subject.mazes.stream("repeats")
+    cyclic, rng = _inverted(subject, cyclic=True), subject.mazes.stream("repeats")
     prompts = []
     for item, shown, used in zip(cyclic.items, cyclic.shown, cyclic.used, strict=True):
         dead = [edge for edge in item.edges if set(edge) <= set(item.dead.cells)]

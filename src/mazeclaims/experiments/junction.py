@@ -1,17 +1,19 @@
 """At a fork, does the solver rank the true branch above the dead one?"""
 
+import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, wraps
+from numbers import Integral
 from typing import Any, Concatenate, ParamSpec, cast
 
 import numpy as np
 from scipy.special import entr
 
 from mazeclaims import stats
-from mazeclaims.errors import NotApplicable
+from mazeclaims.errors import InputError, NotApplicable
 from mazeclaims.experiments import stimuli
-from mazeclaims.experiments.conditions import with_conditions
+from mazeclaims.experiments.public import experiment
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.maze import Prompt
@@ -20,10 +22,12 @@ from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.search import adjacency, first_steps
 from mazeclaims.mazes.vocabulary import ID_OF
 from mazeclaims.memory import remembered
+from mazeclaims.solvers.protocol import Solver
 from mazeclaims.solvers.rollout import distribution
 from mazeclaims.stats import Estimate
 
 MARGIN_CAP = 50  # nats; a reference solver rules a branch out altogether
+FEWEST = 20  # forks that may be asked for
 P = ParamSpec("P")
 Edited = tuple[Sequence[Junction], Sequence[Prompt | None]]  # None marks an impossible edit
 
@@ -109,25 +113,40 @@ def score(
 
 def edit_experiment(
     make: Callable[Concatenate[Mazes, int, P], Edited],
-) -> Callable[Concatenate[Subject, P], Choices]:
+) -> Callable[Concatenate[Subject | Solver, P], Choices]:
     """Turns a maker of edited prompts, given mazes and a number of items, into an experiment.
 
     The prompts are made once for all subjects, and each subject's choices are remembered.
     """
-    made: Callable[..., Edited] = remembered(with_conditions(make))
+    made: Callable[..., Edited] = remembered(make)
 
-    @remembered
+    @wraps(make)
     def run(subject: Subject, /, *args: Any, **kwargs: Any) -> Choices:
         number = subject.sample(stimuli.PRIMARY)
         return choose(subject, *made(subject.mazes, number, *args, **kwargs))
 
-    return cast("Callable[..., Choices]", run)
+    mazes, _number, *conditions = inspect.signature(make).parameters.values()
+    signature = inspect.Signature([mazes, *conditions], return_annotation=Choices)
+    vars(run)["__signature__"] = signature
+    return experiment(cast("Callable[..., Choices]", remembered(run)))
 
 
 @remembered
-def junction(subject: Subject, number: int = stimuli.PRIMARY, min_length: int = 2) -> Choices:
-    """Unedited junctions with chains of at least ``min_length`` edges."""
-    return choose(subject, stimuli.long_chains(subject.mazes, subject.sample(number), min_length))
+def unedited(subject: Subject, number: int, min_length: int = 2) -> Choices:
+    """What ``junction`` gives, for an experiment that has settled its own number of items."""
+    return choose(subject, stimuli.long_chains(subject.mazes, number, min_length))
+
+
+@experiment
+def junction(subject: Subject, n: int | None = None, *, min_length: int = 2) -> Choices:
+    """The choice at ``n`` unedited forks, whose targets are at least ``min_length`` edges away."""
+    if n is not None and not (isinstance(n, Integral) and n >= FEWEST):
+        raise InputError(
+            f"n counts forks, and must be a whole number from {FEWEST} up, not {n!r}; "
+            "for long chains, give min_length="
+        )
+    number = subject.sample(stimuli.PRIMARY) if n is None else subject.at_most(n)
+    return unedited(subject, number, min_length)
 
 
 def by_length(choices: Choices, longest: int = 7) -> dict[str, Estimate]:

@@ -1,16 +1,18 @@
 """Where and when does the network read the chain? Patches and hides parts of the list."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from mazeclaims import stats
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import Choices, score
-from mazeclaims.experiments.minimal import minimal_pairs
+from mazeclaims.experiments.minimal import rewired_pairs
+from mazeclaims.experiments.public import experiment
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import Junction
-from mazeclaims.mazes.rng import Bools
+from mazeclaims.mazes.rng import Bools, Floats
 from mazeclaims.memory import remembered
 from mazeclaims.stats import Estimate
 
@@ -37,44 +39,80 @@ def _intact(subject: Subject, items: Sequence[Junction]) -> Choices:
     return _blinded(subject, items, _mask(subject, [None] * len(items)))
 
 
-@remembered
-def patch_shares(subject: Subject) -> dict[str, Estimate]:
-    """How much of a minimal pair's change in margin reaches the question by each route.
+@dataclass(frozen=True)
+class PatchingMap:
+    """Shares of a minimal pair's change in margin. Routes interact, so they need not sum to 100."""
 
-    ``edge`` is the moved edge's own tokens. ``others`` is the rest of the list, which differs
-    only by what it computed from that edge. Routes interact, so shares need not sum to 100%.
+    edge: Estimate  # by the moved edge's own tokens, at all layers together
+    others: Estimate  # by the rest of the list
+    edge_by_layer: list[Estimate]
+    others_by_layer: list[Estimate]
+
+
+@experiment
+@remembered
+def patching_map(subject: Subject) -> PatchingMap:
+    """By which tokens, and at which layers, one moved edge reaches the question.
+
+    The rest of the list differs only by what it computed from that edge.
     """
-    pairs = minimal_pairs(subject.mazes, subject.sample(stimuli.RARE), False)
-    items, slots = [pair.item for pair in pairs], [pair.slot for pair in pairs]
-    prompts, donors = [item.prompt for item in items], [pair.flipped for pair in pairs]
-    edge = _mask(subject, slots)
-    masks = {"edge": edge, "others": ~edge}
-    for layer in range(subject.layers):
-        here = (np.arange(subject.layers) == layer)[:, None]
-        masks |= {f"edge_layer{layer}": edge & here, f"others_layer{layer}": ~edge & here}
-    before = _intact(subject, items).margin
-    whole, *moved = (
-        before - score(items, subject.patchable().patched(prompts, donors, mask)).margin
-        for mask in (edge | ~edge, *masks.values())
+    inside = subject.patchable()
+    pairs = rewired_pairs(subject.mazes, subject.sample(stimuli.RARE), False)
+    items, donors = [pair.item for pair in pairs], [pair.flipped for pair in pairs]
+    prompts, before = [item.prompt for item in items], _intact(subject, items).margin
+
+    def change(mask: Bools) -> Floats:
+        return before - score(items, inside.patched(prompts, donors, mask)).margin
+
+    edge = _mask(subject, [pair.slot for pair in pairs])
+    whole = change(np.ones_like(edge))
+
+    def share(mask: Bools) -> Estimate:
+        return stats.ratio(change(mask), whole)
+
+    layers = np.eye(subject.layers, dtype=bool)[:, :, None]  # each masks one layer
+    return PatchingMap(
+        edge=share(edge),
+        others=share(~edge),
+        edge_by_layer=[share(edge & layer) for layer in layers],
+        others_by_layer=[share(~edge & layer) for layer in layers],
     )
-    return {name: stats.ratio(change, whole) for name, change in zip(masks, moved, strict=True)}
 
 
+@dataclass(frozen=True)
+class Isolation:
+    """Accuracy on long chains, without and with attention between list entries."""
+
+    isolated: Estimate
+    intact: Estimate
+
+
+@experiment
 @remembered
-def isolation(subject: Subject) -> dict[str, Estimate]:
-    """Accuracy on long chains, with and without attention between list entries."""
+def isolate_entries(subject: Subject) -> Isolation:
+    """Whether list entries need to see each other."""
     items = stimuli.long_chains(subject.mazes, subject.sample(stimuli.RARE))
     alone = score(items, subject.patchable().isolated([item.prompt for item in items]))
-    return {"isolated": alone.accuracy(), "intact": _intact(subject, items).accuracy()}
+    return Isolation(isolated=alone.accuracy(), intact=_intact(subject, items).accuracy())
 
 
 def _slots_inside(item: Junction, inside: Callable[[set[tuple[int, int]]], bool]) -> list[int]:
     return [slot for slot, edge in enumerate(item.edges) if inside(set(edge))]
 
 
+@dataclass(frozen=True)
+class HiddenEdges:
+    """The fall in the true branch's margin when one edge of a kind is hidden from the question."""
+
+    chain: Estimate
+    dead: Estimate
+    behind: Estimate
+
+
+@experiment
 @remembered
-def hidden_edges(subject: Subject) -> dict[str, Estimate]:
-    """The fall in margin when one edge of a kind is hidden from the question at every layer."""
+def hide_edges(subject: Subject) -> HiddenEdges:
+    """Which edges the choice needs. Each is hidden at every layer."""
 
     def candidates(item: Junction) -> dict[str, list[int]]:
         ahead = {item.cell, *item.true.cells, *item.dead.cells}
@@ -91,11 +129,27 @@ def hidden_edges(subject: Subject) -> dict[str, Estimate]:
     for kind in candidates(items[0]):
         mask = _mask(subject, [rng.choice(candidates(item)[kind]) for item in items])
         falls[kind] = stats.mean(before - _blinded(subject, items, mask).margin, "nats")
-    return falls
+    return HiddenEdges(**falls)
 
 
+@dataclass(frozen=True)
+class ReadingLayers:
+    """On chains of five edges, by the edge's place from the fork, which is 2 to 5."""
+
+    layer: dict[int, Estimate]  # the mean layer at which the question reads it
+    cost: dict[int, Estimate]  # the fall in margin when it is hidden
+
+    def per_hop(self) -> Estimate:
+        """The slope of layer on place: negative if the target's end is read first."""
+        layers = list(self.layer.values())
+        centred = np.arange(len(layers)) - (len(layers) - 1) / 2
+        weights = centred / np.square(centred).sum()
+        return stats.combine(lambda *values: weights @ np.array(values), layers, "number")
+
+
+@experiment
 @remembered
-def reading_layers(subject: Subject) -> dict[str, Estimate]:
+def reading_layers(subject: Subject) -> ReadingLayers:
     """The mean layer at which each chain edge is read, and how much hiding it costs.
 
     Hiding an edge from layer k on costs the margin that is read at k or later. Summed over
@@ -105,19 +159,11 @@ def reading_layers(subject: Subject) -> dict[str, Estimate]:
     items = stimuli.first(
         subject.mazes, subject.sample(stimuli.RARE), lambda item: item.length == CHAIN
     )
-    before, depth, values = _intact(subject, items).margin, subject.layers, {}
+    before, depth, found = _intact(subject, items).margin, subject.layers, ReadingLayers({}, {})
     for place in range(1, CHAIN):
         slots = [item.chain_slots()[place] for item in items]
         masks = (_mask(subject, slots, range(start, depth)) for start in range(depth))
         whole, *later = (before - _blinded(subject, items, mask).margin for mask in masks)
-        values[f"layer_edge{place + 1}"] = stats.ratio(np.sum(later, axis=0), whole, "number")
-        values[f"cost_edge{place + 1}"] = stats.mean(whole, "nats")
-    return values
-
-
-def layers_per_hop(subject: Subject) -> Estimate:
-    """The slope of reading layer on place in the chain: negative if the target's end is first."""
-    layers = [reading_layers(subject)[f"layer_edge{place}"] for place in range(2, CHAIN + 1)]
-    centred = np.arange(len(layers)) - (len(layers) - 1) / 2
-    weights = centred / np.square(centred).sum()
-    return stats.combine(lambda *values: weights @ np.array(values), layers, "number")
+        found.layer[place + 1] = stats.ratio(np.sum(later, axis=0), whole, "number")
+        found.cost[place + 1] = stats.mean(whole, "nats")
+    return found

@@ -5,7 +5,10 @@ from dataclasses import replace
 from typing import Literal
 
 from mazeclaims.experiments import stimuli
+from mazeclaims.experiments.conditions import require_at_least
 from mazeclaims.experiments.junction import Choices, Edited, edit_experiment
+from mazeclaims.experiments.public import experiment
+from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes import edits
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.samples import Mazes
@@ -32,10 +35,11 @@ def _leaving(
 
 
 @edit_experiment
-def truncated(
-    mazes: Mazes, number: int, hops: int, gaps: Gaps = "closed", *, min_length: int = stimuli.LONG
+def truncate(
+    mazes: Mazes, number: int, hops: int, gaps: Gaps = "kept", *, min_length: int = stimuli.LONG
 ) -> Edited:
-    """Only the edges within ``hops`` of the junction."""
+    """Keeps the edges within ``hops`` of the fork, on chains of ``min_length`` edges or more."""
+    require_at_least("hops", hops, 1)
     items = stimuli.long_chains(mazes, number, min_length)
     return _leaving(mazes, items, lambda item: edits.slots_within(item, hops), gaps)
 
@@ -52,7 +56,7 @@ def chain_only(mazes: Mazes, number: int, min_length: int) -> Edited:
 
 @edit_experiment
 def without_chain_edges(
-    mazes: Mazes, number: int, start: int, stop: int | None, gaps: Gaps = "closed"
+    mazes: Mazes, number: int, start: int, stop: int | None, gaps: Gaps
 ) -> Edited:
     """Drops ``chain[start:stop]``, where the chain runs from the junction to the target."""
 
@@ -69,7 +73,7 @@ def _irrelevant_slots(item: Junction) -> list[int]:
 
 
 @edit_experiment
-def without_an_irrelevant_edge(mazes: Mazes, number: int, gaps: Gaps) -> Edited:
+def _without_an_irrelevant_edge(mazes: Mazes, number: int, gaps: Gaps) -> Edited:
     """A control: the list is one entry shorter, and the choice is the same as before."""
     items = stimuli.first(
         mazes, number, lambda item: item.length >= TARGET_LENGTH and bool(_irrelevant_slots(item))
@@ -82,8 +86,18 @@ def without_an_irrelevant_edge(mazes: Mazes, number: int, gaps: Gaps) -> Edited:
     return _leaving(mazes, items, slots, gaps)
 
 
+@experiment
+def remove_edge(
+    subject: Subject, which: Literal["target", "irrelevant"], gaps: Gaps = "kept"
+) -> Choices:
+    """Deletes the chain's last edge or, as a control, one that does not matter."""
+    if which == "irrelevant":
+        return _without_an_irrelevant_edge(subject, gaps)
+    return without_chain_edges(subject, -1, None, gaps)
+
+
 @edit_experiment
-def shifted(mazes: Mazes, number: int) -> Edited:
+def shift(mazes: Mazes, number: int) -> Edited:
     """A control: the intact list and the question, all one entry further on."""
     items = stimuli.long_chains(mazes, number)
     return items, [replace(i.prompt, slots=tuple(range(1, len(i.edges) + 2))) for i in items]
@@ -100,8 +114,10 @@ def question_moved(mazes: Mazes, number: int, hops: int) -> Edited:
 
 
 @edit_experiment
-def scrambled(mazes: Mazes, number: int, how: edits.Scramble, replaced: int) -> Edited:
-    """Some edges replaced by ones that the maze lacks."""
+def scramble(mazes: Mazes, number: int, how: edits.Scramble, replaced: int) -> Edited:
+    """Replaces so many edges by ones that the maze lacks: at random, sparing the chain, or the
+    chain's first."""
+    require_at_least("replaced", replaced, 0)
     items, rng = stimuli.first(mazes, number), mazes.stream("scramble", how, replaced)
     return items, [edits.scrambled(item, how, replaced, rng) for item in items]
 

@@ -10,6 +10,7 @@ from mazeclaims import stats
 from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import Choices, choose
+from mazeclaims.experiments.public import experiment
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.edits import Rewired, crossed, rewired
 from mazeclaims.mazes.junctions import Junction
@@ -21,10 +22,14 @@ from mazeclaims.stats import Estimate
 
 
 @remembered
-def minimal_pairs(mazes: Mazes, number: int, far: bool) -> list[Rewired]:
+def rewired_pairs(mazes: Mazes, number: int, far: bool) -> list[Rewired]:
     rng = mazes.stream("minimal")
-    found = filter(None, (rewired(item, rng) for item in stimuli.natural(mazes)))
-    return list(islice((pair for pair in found if pair.far or not far), number))
+
+    def make(item: Junction) -> Rewired | None:
+        pair = rewired(item, rng)
+        return pair if pair and (pair.far or not far) else None
+
+    return stimuli.made(mazes, number, make)
 
 
 @dataclass(frozen=True)
@@ -57,14 +62,6 @@ class Minimal:
         """A solver that is blind to the moved edge scores 0, or 25% if it tosses coins."""
         return stats.rate(self.outcomes, where)
 
-    def summary(self) -> dict[str, Estimate]:
-        return {
-            "both": self.both_right(),
-            "original": self.original.accuracy(),
-            "flipped": stats.rate(1 - self.flipped.correct),
-            "sham": self.sham.accuracy(),
-        }
-
     def by(self, name: str, feature: Floats, levels: range) -> dict[str, Estimate]:
         """The last level pools all higher ones."""
         clipped = np.minimum(feature, levels[-1])
@@ -75,7 +72,29 @@ class Minimal:
 def minimal(subject: Subject, *, far: bool = False) -> Minimal:
     """``far`` keeps the pairs whose moved edge touches neither the fork's cells nor the target."""
     number = subject.sample(stimuli.RARE if far else stimuli.PRIMARY)
-    return Minimal(subject, minimal_pairs(subject.mazes, number, far))
+    return Minimal(subject, rewired_pairs(subject.mazes, number, far))
+
+
+@dataclass(frozen=True)
+class MinimalPairs:
+    """Accuracy on mazes that differ in one edge and have opposite answers."""
+
+    both: Estimate
+    original: Estimate
+    flipped: Estimate
+    sham: Estimate  # an edge is moved, and the answer stays
+
+
+@experiment
+def minimal_pairs(subject: Subject, *, far: bool = False) -> MinimalPairs:
+    """With ``far``, the moved edge touches neither the fork's cells nor the target."""
+    pairs = minimal(subject, far=far)
+    return MinimalPairs(
+        both=pairs.both_right(),
+        original=pairs.original.accuracy(),
+        flipped=stats.rate(1 - pairs.flipped.correct),
+        sham=pairs.sham.accuracy(),
+    )
 
 
 @remembered

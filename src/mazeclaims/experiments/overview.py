@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from mazeclaims import stats
 from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments import fingerprint
-from mazeclaims.experiments.generation import solve_rate, solves, steps
+from mazeclaims.experiments.generation import sample_steps, solve_rate, solves
 from mazeclaims.experiments.reach import reach_curve, two_target_accuracy
 from mazeclaims.experiments.stimuli import SWEEP
 from mazeclaims.experiments.subject import Subject
@@ -96,7 +96,7 @@ def overview(subject: Subject) -> Overview:
         alike = None
     return Overview(
         solved=solve_rate(subject),
-        illegal=steps(subject, 0.0).illegal,
+        illegal=sample_steps(subject).illegal,
         reach=reach(subject.capped(FORKS)),
         geometry=geometry(subject.capped(FORKS)),
         likeness=alike,

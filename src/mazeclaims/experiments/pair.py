@@ -7,8 +7,8 @@ import numpy as np
 
 from mazeclaims import stats
 from mazeclaims.experiments import stimuli
-from mazeclaims.experiments.conditions import with_conditions
-from mazeclaims.experiments.junction import Edited, choose, edit_experiment, junction
+from mazeclaims.experiments.junction import Edited, choose, edit_experiment, unedited
+from mazeclaims.experiments.public import experiment
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.edits import filler_reshuffled, reshuffled, turned
 from mazeclaims.mazes.junctions import Junction
@@ -77,10 +77,11 @@ def _second_halves(mazes: Mazes, number: int, pairing: Pairing) -> list[Junction
     return list(map(version, items))
 
 
+@experiment
 @remembered
-@with_conditions
-def pair(subject: Subject, pairing: Pairing) -> Pairs:
-    a = junction(subject, stimuli.ERRORS)
+def pair(subject: Subject, pairing: Pairing = "exact") -> Pairs:
+    """Two versions of each fork. ``phi()`` is the correlation of success between them."""
+    a = unedited(subject, subject.sample(stimuli.ERRORS))
     halves = _second_halves(subject.mazes, len(a.items), pairing)
     b = choose(subject, [half or item for half, item in zip(halves, a.items, strict=True)])
     return Pairs(a.correct, b.correct, np.array([half is not None for half in halves]))
@@ -88,7 +89,7 @@ def pair(subject: Subject, pairing: Pairing) -> Pairs:
 
 def loose_phi(subject: Subject) -> Estimate:
     """Over every loose pair among the junctions. One partner each would leave few errors paired."""
-    choices = junction(subject, stimuli.ERRORS)
+    choices = unedited(subject, subject.sample(stimuli.ERRORS))
     kinds: dict[tuple[int, int], int] = {}
     groups = [kinds.setdefault(_loose_kind(item), len(kinds)) for item in choices.items]
     return stats.phi_within(1 - choices.correct, groups)
@@ -102,6 +103,6 @@ def _filler_moved(mazes: Mazes, number: int, order: int) -> Edited:
 
 def filler_flips(subject: Subject) -> Estimate:
     """How often the choice changes when only the edges off the chain are reordered."""
-    before = junction(subject, ORDER_ITEMS).correct
+    before = unedited(subject, subject.at_most(ORDER_ITEMS)).correct
     after = np.array([_filler_moved(subject, order).correct for order in range(ORDERS)])
     return stats.mean(np.abs(after - before).mean(axis=0), "percent")

@@ -9,8 +9,9 @@ from scipy.linalg import orthogonal_procrustes
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from mazeclaims import stats
-from mazeclaims.errors import NotApplicable
-from mazeclaims.experiments.conditions import with_conditions
+from mazeclaims.errors import InputError, NotApplicable
+from mazeclaims.experiments.conditions import require_at_least, with_conditions
+from mazeclaims.experiments.public import as_subject, experiment
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Bools, Floats
@@ -18,6 +19,7 @@ from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.vocabulary import PATH_START, SEPARATOR
 from mazeclaims.memory import on_forget, remembered
 from mazeclaims.solvers.encoders import passages
+from mazeclaims.solvers.protocol import Solver
 from mazeclaims.stats import Estimate
 
 SIZE = 5
@@ -154,20 +156,28 @@ class Readout:
         return replace(r, value=float(np.median(draws)), draws=draws)
 
 
-@with_conditions
-def readout(
-    applied_to: Subject,
-    fitted_on: Subject | None = None,
-    *,
+@experiment
+def probe_walls(
+    subject: Subject,
     layer: int = 0,
     site: Site = "path_start",
+    *,
+    fitted_on: Subject | Solver | None = None,
     alignment: Alignment = "raw",
 ) -> Readout:
-    """One model's probes on its own activations, or on another model's."""
-    fitted_on = fitted_on or applied_to
-    weights, intercepts = _probes(fitted_on, layer, site)
-    fit, labels = applied_to.sample(FIT), stimuli(applied_to)[1]
-    features, reference = _features(applied_to, layer, site), _features(fitted_on, layer, site)
+    """Linear probes for each wall of a 5x5 maze. They may be fitted on another model."""
+    require_at_least("layer", layer, 0)
+    if fitted_on is None:
+        source = subject
+    elif isinstance(fitted_on, Subject):
+        source = as_subject(fitted_on)
+    else:
+        source = as_subject(replace(subject, solver=fitted_on, steady=False))
+    if stimuli(source)[0] != stimuli(subject)[0]:
+        raise InputError("fitted_on must have the same mazes and limit; give the bare model")
+    weights, intercepts = _probes(source, layer, site)
+    fit, labels = subject.sample(FIT), stimuli(subject)[1]
+    features, reference = _features(subject, layer, site), _features(source, layer, site)
     scores = _aligned(features, reference, fit, alignment) @ weights + intercepts
     fit_accuracy = float(((scores > 0) == labels)[:fit].mean())
     return Readout(scores[fit:], labels[fit:], labels[:fit].mean(axis=0), fit_accuracy)

@@ -1,7 +1,6 @@
 """Does a written-down program know where its model will err, and can it make the model err?"""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -67,7 +66,7 @@ def saving(subject: Subject, predictor: Predictor) -> Estimate:
 
     That rate, and a logistic regression on the predictor, are fitted on validation mazes.
     """
-    validation = replace(subject, mazes=replace(subject.mazes, split="validation", seed=0))
+    validation = subject.on("validation")
     fitting, held_out = junction(validation, FITTING), junction(subject, HELD_OUT)
     known, wrong = fitting.correct < 0.5, held_out.correct < 0.5
     if known.all() or not known.any():
@@ -79,14 +78,13 @@ def saving(subject: Subject, predictor: Predictor) -> Estimate:
     return stats.ratio(constant - ours, constant)
 
 
-def savings(subject: Subject, program: Program, other_seed: Subject) -> dict[str, Estimate]:
-    """The program's saving, between a floor and a ceiling."""
-    return {
-        "saved": saving(subject, by_program(program)),
-        "difficulty": saving(subject, by_difficulty),
-        "other_seed": saving(subject, by_model(other_seed)),
-        "errors": stats.rate(1 - junction(subject, HELD_OUT).correct),
-    }
+def savings(subject: Subject, program: Program, other_seed: Subject | None) -> dict[str, Estimate]:
+    """The program's saving, between a floor and, if there is another seed, a ceiling."""
+    predictors: dict[str, Predictor] = {"saved": by_program(program), "difficulty": by_difficulty}
+    if other_seed:
+        predictors["other_seed"] = by_model(other_seed)
+    saved = {name: saving(subject, predictor) for name, predictor in predictors.items()}
+    return saved | {"errors": stats.rate(1 - junction(subject, HELD_OUT).correct)}
 
 
 @remembered

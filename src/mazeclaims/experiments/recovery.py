@@ -1,6 +1,6 @@
 """After a wrong turn, does the solver go back, and do its activations show that it should?"""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -10,6 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from mazeclaims import stats
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.confound import is_balanced
+from mazeclaims.experiments.public import experiment
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.samples import Mazes
@@ -28,15 +29,25 @@ def _turns(mazes: Mazes, number: int) -> list[Prompt]:
     return [item.prompt.then(branch.first) for item in items for branch in (item.dead, item.true)]
 
 
-def returns(subject: Subject) -> dict[str, Estimate]:
-    """How often the next move is back to the junction."""
+@dataclass(frozen=True)
+class Returns:
+    """How often the next move is back to the fork."""
+
+    after_wrong: Estimate
+    after_right: Estimate
+
+
+@experiment
+def step_back(subject: Subject) -> Returns:
+    """Whether it turns round after a wrong turn."""
     prompts = _turns(subject.mazes, subject.sample(ITEMS))
     greedy = distribution(subject.solver.log_probs(prompts), temperature=0)
     back = greedy[range(len(prompts)), [ID_OF[prompt.path[-2]] for prompt in prompts]]
-    return {"after_wrong": stats.rate(back[::2]), "after_right": stats.rate(back[1::2])}
+    return Returns(after_wrong=stats.rate(back[::2]), after_right=stats.rate(back[1::2]))
 
 
-def off_path_probe(subject: Subject) -> Estimate:
+@experiment
+def probe_wrong_turn(subject: Subject) -> Estimate:
     """How well a linear probe on the last token's state tells a wrong turn from a right one."""
     subject.require("last_states", "activations")
     states = subject.solver.last_states  # type: ignore[attr-defined]

@@ -15,7 +15,10 @@ def _items(mazes: Mazes, number: int, strict: bool) -> list[Junction]:
 
 
 @edit_experiment
-def relabel(mazes: Mazes, number: int, where: Swap, *, strict: bool = True) -> Edited:
-    """Strict items stay on the grid under every swap; the others only under the chain's."""
+def relabel(mazes: Mazes, number: int, where: Swap = "chain", *, strict: bool = True) -> Edited:
+    """Exchanges the two branches' labels in part of the list. Scores are for the old answer.
+
+    Strict items stay on the grid under every swap; the others only under the chain's.
+    """
     items = _items(mazes, number if strict else min(number, stimuli.SWEEP), strict)
     return items, [swapped(item, where) for item in items]

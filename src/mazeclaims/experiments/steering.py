@@ -17,13 +17,13 @@ from mazeclaims import stats
 from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments.autoencoder import fit_autoencoder
 from mazeclaims.experiments.circuit import SECOND_CELL, binding_layer, entry, tokens_of
+from mazeclaims.experiments.public import experiment
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.lattice import Edge
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Bools, Floats
 from mazeclaims.mazes.walls import Change, WallEdit, wall_edits
 from mazeclaims.memory import remembered
-from mazeclaims.solvers.protocol import Dissectable
 from mazeclaims.stats import Estimate
 
 EDITS = 120
@@ -34,22 +34,29 @@ Directions = dict[Edge, Floats]  # by a passage as it is listed
 
 
 @dataclass(frozen=True)
+class Success:
+    steered: Estimate  # how often the whole path becomes the edited maze's
+    random: Estimate  # and how often by a random shift of the same size
+    usable: Estimate  # the edits that count: the model solves the list before and the list after
+
+
+@dataclass(frozen=True)
 class Steering:
     subject: Subject
-    inside: Dissectable
 
     @cached_property
     def layer(self) -> int:
-        return binding_layer(self.subject, self.inside)
+        return binding_layer(self.subject)
 
     @cached_property
     def _entries(self) -> tuple[Floats, dict[Edge, Bools]]:
         """The stream at both tokens of many training entries, and which list each passage."""
-        training = replace(self.subject.mazes, split="train", seed=0)
+        training = self.subject.on("train").mazes
         prompts = training.take(FITTING_MAZES, "steering")
         tokens = [at for slot in range(len(prompts[0].edges)) for at in entry(slot)[SECOND_CELL:]]
         # Fitting the autoencoder would magnify fp32's rounding, which differs between machines.
-        stream = self.inside.stream(prompts, tokens, self.layer + 1, double=True)[:, self.layer]
+        inside = self.subject.dissectable()
+        stream = inside.stream(prompts, tokens, self.layer + 1, double=True)[:, self.layer]
         listed = [edge for prompt in prompts for edge in prompt.edges if edge]
         rows = {edge: np.array([other == edge for other in listed]) for edge in set(listed)}
         return stream.reshape(len(listed), -1), rows
@@ -100,7 +107,7 @@ class Steering:
         whole = np.zeros((len(prompts), tokens, shifts.shape[1] // 2), np.float32)
         for row, slot, shift in zip(whole, slots, shifts, strict=True):
             row[entry(slot)[SECOND_CELL:]] = shift.reshape(2, -1)
-        return self.inside.follows(prompts, self.layer, whole)
+        return self.subject.dissectable().follows(prompts, self.layer, whole)
 
     @cached_property
     def _usable(self) -> dict[Change, Bools]:
@@ -116,8 +123,7 @@ class Steering:
             for change in self._edits[0]
         }
 
-    def success(self, change: Change, directions: Directions) -> dict[str, Estimate]:
-        """How often the whole path becomes the edited maze's, and how often by a random shift."""
+    def success(self, change: Change, directions: Directions) -> Success:
         edits, usable = [each[change] for each in self._edits], self._usable[change]
         wanted = [replace(edit.before, path=edit.after.path) for edit in edits]
         entries = (edit.entries for edit in edits)
@@ -125,18 +131,11 @@ class Steering:
         noise = ndtri(self.subject.mazes.stream("steering", change).uniform(*shifts.shape))
         noise *= (np.linalg.norm(shifts, axis=1) / np.linalg.norm(noise, axis=1))[:, None]
         slots = [edit.slot for edit in edits]
-        return {
-            "steered": stats.rate(self._follows(wanted, slots, shifts), usable),
-            "random": stats.rate(self._follows(wanted, slots, noise), usable),
-            "usable": stats.rate(usable),
-        }
-
-
-@dataclass(frozen=True)
-class Success:
-    steered: Estimate  # how often the whole path becomes the edited maze's
-    random: Estimate  # and how often by a random shift of the same size
-    usable: Estimate  # the edits that count: the model solves the list before and the list after
+        return Success(
+            steered=stats.rate(self._follows(wanted, slots, shifts), usable),
+            random=stats.rate(self._follows(wanted, slots, noise), usable),
+            usable=stats.rate(usable),
+        )
 
 
 @dataclass(frozen=True)
@@ -151,13 +150,14 @@ class Steered:
 
 @remembered
 def _steering(subject: Subject) -> Steering:
-    return Steering(subject, subject.dissectable())
+    return Steering(subject)
 
 
+@experiment
 def steer(subject: Subject, by: Literal["probe", "features"] = "probe") -> Steered:
     """Moves, removes or adds a wall in the stream, by a probe's direction or an autoencoder's."""
     steering = _steering(subject)
     directions = steering.probe if by == "probe" else steering.features
     changes: tuple[Change, ...] = ("move", "remove", "add")
-    move, remove, add = (Success(**steering.success(change, directions)) for change in changes)
+    move, remove, add = (steering.success(change, directions) for change in changes)
     return Steered(move, remove, add, steering.layer)

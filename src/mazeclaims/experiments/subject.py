@@ -1,10 +1,12 @@
 """What an experiment runs on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
+from numbers import Integral
 from typing import cast
 
-from mazeclaims.errors import NotApplicable
+from mazeclaims.errors import InputError, NotApplicable
 from mazeclaims.mazes.samples import Mazes
+from mazeclaims.mazes.splits import Split
 from mazeclaims.solvers.protocol import Dissectable, Patchable, Probeable, Solver, lack
 
 
@@ -17,13 +19,29 @@ class Subject:
 
     mazes: Mazes
     solver: Solver
-    limit: int = 10**9  # a cap on sample sizes
+    limit: int | None = None  # the items of every sample; without it, each has its usual size
+    _: KW_ONLY
+    cap: int = 10**9  # on those usual sizes
+    steady: bool = False  # the solver is loaded and will not change, so results can be remembered
 
-    def sample(self, size: int) -> int:
-        return min(size, self.limit)
+    def __post_init__(self) -> None:
+        if self.limit is not None and not (isinstance(self.limit, Integral) and self.limit > 0):
+            raise InputError(f"limit must be a whole number above zero, not {self.limit!r}")
 
-    def capped(self, size: int) -> "Subject":
-        return replace(self, limit=self.sample(size))
+    def sample(self, usual: int) -> int:
+        """How many items to measure."""
+        return self.limit or min(usual, self.cap)
+
+    def at_most(self, usual: int) -> int:
+        """How many to use for an instrument or a side reading, which a limit does not enlarge."""
+        return min(usual, self.sample(usual))
+
+    def capped(self, cap: int) -> "Subject":
+        return replace(self, cap=min(cap, self.cap))
+
+    def on(self, split: Split) -> "Subject":
+        """The same on another split, whose mazes do not change with the stimuli's seed."""
+        return replace(self, mazes=replace(self.mazes, split=split, seed=0))
 
     @property
     def layers(self) -> int:

@@ -1,5 +1,6 @@
 """Does renaming the cells disturb a choice more than reordering the list already does?"""
 
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from mazeclaims import stats
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import Choices, Edited, choose, edit_experiment, junction
+from mazeclaims.experiments.public import experiment
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.edits import permuted, reshuffled, turned
 from mazeclaims.mazes.lattice import SYMMETRIES
@@ -40,17 +42,28 @@ def renamed(subject: Subject, turn: Turn) -> Choices:
 
 def flips(subject: Subject, turn: Turn, min_length: int = 2) -> Estimate:
     """How often the choice changes under a fresh order together with the turn."""
-    a = junction(subject, stimuli.PRIMARY, min_length).correct
+    a = junction(subject, min_length=min_length).correct
     b = _reordered(subject, turn, min_length).correct
     return stats.rate(a * (1 - b) + b * (1 - a))
 
 
-def label_effect(subject: Subject, turn: Turn, min_length: int = 2) -> dict[str, Estimate]:
-    """``excess`` is the flip rate with the turn, less the rate under a fresh order alone."""
+@dataclass(frozen=True)
+class Flips:
+    """How often the choice changes."""
+
+    excess: Estimate  # turned less reordered
+    turned: Estimate  # under the turn and a fresh order of the list
+    reordered: Estimate  # under the fresh order alone
+    independent: Estimate  # if errors were unrelated
+
+
+@experiment
+def symmetry(subject: Subject, turn: Turn = "transposed", *, min_length: int = 2) -> Flips:
+    """Whether renaming the cells disturbs a choice more than reordering the list does."""
     both, order = flips(subject, turn, min_length), flips(subject, "none", min_length)
-    errors = stats.rate(1 - junction(subject, stimuli.PRIMARY, min_length).correct)
+    errors = stats.rate(1 - junction(subject, min_length=min_length).correct)
     independent = errors.apply(lambda e: 2 * e * (1 - e / 100))
-    return {"excess": both - order, "turned": both, "reordered": order, "independent": independent}
+    return Flips(excess=both - order, turned=both, reordered=order, independent=independent)
 
 
 def label_share(subject: Subject) -> Estimate:
@@ -58,7 +71,7 @@ def label_share(subject: Subject) -> Estimate:
 
     Unlike a flip rate, it does not shrink merely because a model errs less.
     """
-    margin = junction(subject, stimuli.PRIMARY, stimuli.LONG).margin
+    margin = junction(subject, min_length=stimuli.LONG).margin
     both, order = (renamed(subject, turn).margin - margin for turn in ("transposed", "none"))
     return stats.ratio(both**2 - order**2, 2 * np.square(margin - margin.mean()))
 

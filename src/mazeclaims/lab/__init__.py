@@ -1,45 +1,40 @@
-"""The experiments, as functions of a model. docs/lab.md lists them.
+"""The public experiments, which the claims call too. docs/lab.md lists them.
 
-The first argument is a solver, which is then tested on its usual mazes, or a ``Subject``, which
-also names the mazes and a cap on samples.
+The first argument is a model, which is then tested on its usual mazes, or a ``Subject``, which
+also names the mazes and the number of items.
 """
 
-from mazeclaims.experiments import circuit, counts, front, steering
-from mazeclaims.lab.forks import (
-    algorithm,
-    contrast,
-    cues,
-    donor,
-    geometry,
-    inversion,
-    junction,
-    minimal_pairs,
-    no_list,
-    overview,
-    pair,
-    reach_curve,
-    relabel,
-    remove_edge,
-    scramble,
-    shift,
-    symmetry,
-    truncate,
-)
-from mazeclaims.lab.inside import (
+from mazeclaims.experiments import overview as overviews
+from mazeclaims.experiments.circuit import search_cuts
+from mazeclaims.experiments.confound import cues
+from mazeclaims.experiments.contrast import contrast
+from mazeclaims.experiments.counts import counts_against_routes
+from mazeclaims.experiments.donor import donor, no_list
+from mazeclaims.experiments.front import search_front
+from mazeclaims.experiments.generation import sample_steps, solve_rate
+from mazeclaims.experiments.inject import inject
+from mazeclaims.experiments.inversion import inversion
+from mazeclaims.experiments.junction import junction
+from mazeclaims.experiments.knockout import (
     hide_edges,
     isolate_entries,
     patching_map,
-    probe_walls,
-    probe_wrong_turn,
     reading_layers,
 )
-from mazeclaims.lab.paths import inject, sample_steps, solve_rate, step_back
-from mazeclaims.lab.subjects import experiment
+from mazeclaims.experiments.lists import remove_edge, scramble, shift, truncate
+from mazeclaims.experiments.minimal import minimal_pairs
+from mazeclaims.experiments.pair import pair
+from mazeclaims.experiments.probe import probe_walls
+from mazeclaims.experiments.public import experiment
+from mazeclaims.experiments.recovery import probe_wrong_turn, step_back
+from mazeclaims.experiments.relabel import relabel
+from mazeclaims.experiments.steering import steer
+from mazeclaims.experiments.symmetry import symmetry
 
-counts_against_routes = experiment(counts.counts_against_routes)
-search_cuts = experiment(circuit.search_cuts)
-search_front = experiment(front.search_front)
-steer = experiment(steering.steer)
+algorithm = experiment(overviews.likeness)
+geometry = experiment(overviews.geometry)
+overview = experiment(overviews.overview)
+reach_curve = experiment(overviews.reach)
 
 __all__ = [
     "algorithm",

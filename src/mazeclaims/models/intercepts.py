@@ -85,5 +85,6 @@ class Quicker(TorchFunctionMode):
         self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
         is_ordinary = all(kind in (Tensor, nn.Parameter) for kind in types)  # and not quantised
-        chosen = QUICKER.get(func, func) if is_ordinary else func
-        return chosen(*args, **(kwargs or {}))
+        if is_ordinary and func in QUICKER:
+            func = QUICKER[func]
+        return func(*args, **(kwargs or {}))

@@ -41,7 +41,7 @@ class Native(Decoder):
 
     @torch.no_grad()
     def remember(self, ids: Tensor, positions: Tensor | None) -> list[Tensor]:
-        """For each row, the keys and values that later tokens read: (layer, token, 2, head, dim)."""
+        """Each row's keys and values, for later tokens to read: (layer, token, 2, head, dim)."""
         ids, positions = self.placed(ids, positions)
         ops = self.ops(ids, NO_HOOKS, ())
         with flushing_denormals():

@@ -14,6 +14,8 @@ from mazeclaims.nn.hooks import Hooks, causal
 from mazeclaims.nn.kernels import Native
 from mazeclaims.nn.transformer import Ops
 
+HAS_ONEDNN: bool = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+
 
 @contextmanager
 def flushing_denormals() -> Iterator[None]:
@@ -29,7 +31,7 @@ def flushing_denormals() -> Iterator[None]:
 def quick_linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """``F.linear``, by oneDNN where it can be, which is twice as fast on AMD processors."""
     suits = input.is_cpu and input.dtype == torch.float32 and input.numel() and weight.ndim == 2
-    if suits and torch.backends.mkldnn.is_available():
+    if suits and HAS_ONEDNN:
         product: Tensor = torch.ops.mkldnn._linear_pointwise(input, weight, bias, "none", [], "")
         return product
     return F.linear(input, weight, bias)

@@ -29,7 +29,7 @@ def _capped(solver: Solver) -> StandIn:
 
 def noisy_bfs(subject: Subject) -> Subject:
     """Errs at validation junctions as often as the subject does. Half its lapses are right."""
-    validation = replace(subject, mazes=replace(subject.mazes, split="validation", seed=0))
+    validation = subject.on("validation")
     errors = 1 - junction(validation).correct.mean()
     return replace(subject, solver=reference.NoisyBFS(min(1.0, 2 * float(errors))))
 
@@ -57,7 +57,7 @@ POSITIONS = SOLVERS | {
 @cache
 def _matching_noise(subject: Subject) -> float:
     """The noise at which an ideal reader of each edge alone is as accurate as these probes."""
-    result = probe.readout(subject)
+    result = probe.probe_walls(subject)
     rates = result.fit_rates
 
     def excess(deviation: float) -> float:

@@ -10,7 +10,7 @@ from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.samples import SIZES, Mazes
 from mazeclaims.models import opening
 from mazeclaims.models.players import Player
-from mazeclaims.solvers.protocol import Dissectable
+from mazeclaims.solvers.protocol import Solver
 from mazeclaims.storage import digest
 from mazeclaims.study.suite import MazeSuite
 
@@ -78,11 +78,14 @@ class Roles:
         """Held-out mazes of the kind that the model was trained on."""
         return own_mazes(self.suite, self._model(role))
 
+    def _subject(self, role: str, solver: Solver) -> Subject:
+        return Subject(self.mazes(role), solver, cap=self.suite.items or Subject.cap, steady=True)
+
     def __getitem__(self, role: str) -> Subject:
         if self.stand_in:
             return self.stand_in(replace(self, stand_in=None), role)
         solver = opening.solver(self._model(role), self.cache)
-        return Subject(self.mazes(role), solver, self.suite.items or Subject.limit)
+        return self._subject(role, solver)
 
     def recipe(self, role: str) -> dict[str, Any]:
         recipe: dict[str, Any] | None = self._model(role).recorded("recipe")
@@ -100,14 +103,11 @@ class Roles:
     def network(self, role: str) -> "Model":
         return opening.network(self._model(role))
 
-    def dissection(self, role: str) -> Dissectable:
-        return self[role].dissectable()
-
     def untrained(self, role: str) -> Subject:
         """The role's architecture with random weights, which differ by role and by seed."""
         seed = int(digest([role, self.seed])[:8], 16)
         solver = opening.untrained(self._model(role), seed, self.cache)
-        return Subject(self.mazes(role), solver, self.suite.items or Subject.limit)
+        return self._subject(role, solver)
 
     def next_seed(self, role: str) -> "Roles":
         """The same roles at the role's next seed, or at its first after its last."""
@@ -115,3 +115,10 @@ class Roles:
         if seeds < 2:
             raise NotApplicable(f"needs two seeds of {role}")
         return replace(self, seed=(self.seed + 1) % seeds)
+
+    def other_seed(self, role: str) -> Subject | None:
+        """For a single value that needs one. Without it, that value is left out."""
+        if len(self.suite.roles.get(role, ())) < 2:
+            self.left_out[f"the value on another seed of {role}"] = f"needs two seeds of {role}"
+            return None
+        return self.next_seed(role)[role]
