@@ -10,9 +10,11 @@ saves something on test mazes. The method is first tried on choices in which a k
 planted.
 """
 
-from mazeclaims.audit.claiming import Finding, Verdict, claim
-from mazeclaims.experiments.fingerprint import gains, recovered
-from mazeclaims.experiments.gates import walks_legally
+from functools import partial
+
+from mazeclaims.audit.claiming import Finding, Precondition, Verdict, claim
+from mazeclaims.experiments.fingerprint import errs_at_least, gains, recovered
+from mazeclaims.experiments.gates import FEWEST_ERRORS, walks_legally
 from mazeclaims.stats import exact
 
 
@@ -37,4 +39,6 @@ def test_errors_are_not_random_lapses(models):
     """A reference solver predicts held-out errors better than random lapses do."""
     for name in models.each():
         values = gains(models[name])
-        yield name, Finding(values, [values["best"] > 0], walks_legally(models[name]))
+        errs = partial(errs_at_least, models[name], FEWEST_ERRORS)
+        gate = [*walks_legally(models[name]), Precondition(f"{FEWEST_ERRORS} errors", errs)]
+        yield name, Finding(values, [values["best"] > 0], gate)

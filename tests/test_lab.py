@@ -92,7 +92,7 @@ def test_a_model_that_has_changed_is_measured_again():
 
 
 def test_the_overview_of_solvers_whose_algorithm_is_known():
-    limited = lab.overview(few(JunctionSearch(4), 150))
+    limited = lab.overview(few(JunctionSearch(4), 400))
     assert (limited.reach.edges, limited.likeness.name) == (4, "junction search 4")
     assert limited.geometry.loss.value == 0
     assert all(a.correct for a in limited.right) and not any(a.correct for a in limited.wrong)

@@ -5,7 +5,7 @@ Layers and heads count from zero. Every cut is scored on the two-target test.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -221,7 +221,7 @@ class Cuts:
 
 def suitable_length(subject: Subject) -> int:
     """The longest chains that the model mostly gets on validation mazes, or else the shortest."""
-    validation = subject.on("validation").capped(FORKS)
+    validation = replace(subject.on("validation"), limit=FORKS)
     for length in CUT_LENGTHS[1:]:
         if two_target_accuracy(validation, [length]).value < MOSTLY:
             return length - 1

@@ -1,6 +1,6 @@
 """Which known algorithm, mixed with exact search and guessing, best predicts the errors?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +15,7 @@ from mazeclaims.mazes.rng import Floats
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.memory import remembered
 from mazeclaims.solvers import reference
+from mazeclaims.solvers.shortcut import Shortcut
 from mazeclaims.stats import Estimate
 
 CANDIDATES = {
@@ -23,6 +24,8 @@ CANDIDATES = {
     **reference.TARGET_BLIND,
     "label-bound search": reference.LabelBoundSearch(),
 }
+SHORTCUT = "shortcut"
+KNOWN = CANDIDATES | {SHORTCUT: Shortcut()}  # the claims ask about the source's rivals alone
 PLANTED_SHARE = 0.2
 DISTINCT = 0.05  # the least share of junctions on which a planted candidate stands out
 ROUNDS = 500
@@ -46,6 +49,11 @@ def outcomes(subject: Subject) -> Floats:
     return choose(subject, _items(subject.mazes, subject.sample(stimuli.PRIMARY))).correct
 
 
+def errs_at_least(subject: Subject, errors: int) -> bool:
+    """Both where the mixtures are scored and where they are fitted."""
+    return all((1 - outcomes(each)).sum() >= errors for each in (subject, _validation(subject)))
+
+
 def _choices(subject: Subject) -> Floats:
     """The outcomes with ties settled by a coin: as halves they would fit every candidate alike."""
     right = outcomes(subject)
@@ -54,7 +62,7 @@ def _choices(subject: Subject) -> Floats:
 
 def _predictions(subject: Subject, name: str) -> Floats:
     """A candidate's choices on the subject's items."""
-    return outcomes(replace(subject, solver=CANDIDATES[name]))
+    return outcomes(replace(subject, solver=KNOWN[name]))
 
 
 def _likelihoods(subject: Subject, names: Sequence[str], correct: Floats) -> Floats:
@@ -76,20 +84,20 @@ def _fit(likelihoods: Floats) -> Floats:
     return weights
 
 
-def best_fit(subject: Subject, correct: Floats) -> str:
+def best_fit(subject: Subject, correct: Floats, among: Iterable[str] = CANDIDATES) -> str:
     """The candidate under which these choices are most likely."""
 
     def likelihood(name: str) -> float:
         table = _likelihoods(subject, [name], correct)
         return float(np.log(_fit(table) @ table).sum())
 
-    return max(CANDIDATES, key=likelihood)
+    return max(among, key=likelihood)
 
 
-def best_candidate(subject: Subject) -> str:
+def best_candidate(subject: Subject, among: Iterable[str] = CANDIDATES) -> str:
     """Chosen on validation mazes."""
     fitting = _validation(subject)
-    return best_fit(fitting, _choices(fitting))
+    return best_fit(fitting, _choices(fitting), among)
 
 
 def gain(subject: Subject, names: Sequence[str]) -> Estimate:
@@ -117,7 +125,7 @@ def recovered(subject: Subject) -> dict[str, bool]:
 
     Candidates that nearly always act as exact search, or always guess, leave nothing to find.
     """
-    subject, found = _validation(subject), {}
+    subject, found = replace(_validation(subject), limit=stimuli.PRIMARY), {}
     for name in CANDIDATES:
         planted = _predictions(subject, name)
         if min(np.mean(planted != plain) for plain in (1, 0.5)) < DISTINCT:

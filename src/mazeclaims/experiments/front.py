@@ -24,7 +24,7 @@ def distance_probes(subject: Subject) -> list[Ridge]:
     """For each layer, a linear reading of every cell's distance from the target."""
     mazes, size = subject.on("train").mazes, subject.mazes.size
     rng = mazes.stream("front")
-    prompts = [permuted_prompt(p, rng) for p in mazes.take(subject.at_most(FITTING_MAZES), "front")]
+    prompts = [permuted_prompt(p, rng) for p in mazes.take(FITTING_MAZES, "front")]
     hops = (distances(adjacency(prompt.edges), prompt.target) for prompt in prompts)
     labels = [[away[cell] for cell in cells(size)] for away in hops]
     stream = subject.dissectable().stream(prompts, [target_token(size)], subject.layers)[:, :, 0]

@@ -1,21 +1,39 @@
-"""What a person asks first about a model."""
+"""What a person asks first about a model. Each answer is given only if its interval shows it."""
 
+import math
 from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
 
 from mazeclaims import stats
 from mazeclaims.errors import NotApplicable
 from mazeclaims.experiments import fingerprint
-from mazeclaims.experiments.generation import sample_steps, solve_rate, solves
+from mazeclaims.experiments.counts import Counts, counts_against_routes
+from mazeclaims.experiments.depth import crossing
+from mazeclaims.experiments.gates import FEWEST_ERRORS
+from mazeclaims.experiments.generation import SAMPLED_MAZES, sample_steps, solve_rate, solves
 from mazeclaims.experiments.reach import reach_curve, two_target_accuracy
 from mazeclaims.experiments.stimuli import SWEEP
 from mazeclaims.experiments.subject import Subject
+from mazeclaims.solvers import reference
 from mazeclaims.solvers.answer import Answer, solve_all
 from mazeclaims.stats import Estimate
 
-SEEN = 75  # percent of two-target questions: halfway from guessing to certainty
 NEAR = (2, 3)  # edges to the targets in the test of geometry
 FORKS = 150  # for each length
 SHOWN = 4  # mazes of each kind
+MATTERS = 10  # points of accuracy
+SKILLED = 60  # percent of two-target questions
+FEWEST_FORKS = 100  # below which the bootstrap of a share is too narrow
+HALF, SOME = 50, 20  # percent of what the list is worth
+
+# What a likeness is called when it names no algorithm.
+FEW_ERRORS, FEW_ITEMS, UNKNOWN = "too few errors to tell", "too few items to tell", "none known"
+SEARCHES = *reference.LIMITED, "label-bound search"
+
+Needs = Literal["geometry", "no geometry", "no skill", "undecided"]
+Reads = Literal["counts", "routes", "both", "neither", "undecided"]
 
 
 @dataclass(frozen=True)
@@ -25,14 +43,25 @@ class Reach:
     accuracy: dict[int, Estimate]
 
     @property
+    def length(self) -> float:
+        """The paper's rule: where accuracy falls below 75%, by interpolation."""
+        return self._crossing([rate.value for rate in self.accuracy.values()])
+
+    def interval(self) -> tuple[float, float]:
+        """The same rule, on the lower ends of the accuracies' intervals and on the upper ends."""
+        lows, highs = zip(*(rate.interval() for rate in self.accuracy.values()), strict=True)
+        return self._crossing(list(lows)), self._crossing(list(highs))
+
+    @property
     def edges(self) -> int:
-        """The longest length up to which every interval lies above 75%; 0 if none does."""
-        seen = 0
-        for length, accuracy in self.accuracy.items():
-            if accuracy.interval()[0] <= SEEN:
-                break
-            seen = length
-        return seen
+        """The whole edges that it is shown to reach; 0 if it is not shown to reach the shortest."""
+        shown = math.floor(self.interval()[0])
+        return shown if shown in self.accuracy else 0
+
+    def _crossing(self, rates: list[float]) -> float:
+        skipped = min(self.accuracy) - 2  # the rule counts from two edges
+        with np.errstate(all="ignore"):  # it also interpolates where the curve is flat
+            return float(crossing(*np.array(rates))) + skipped
 
 
 @dataclass(frozen=True)
@@ -46,14 +75,60 @@ class Geometry:
     def loss(self) -> Estimate:
         return self.ordinary - self.shuffled
 
+    @property
+    def needs(self) -> Needs:
+        low, high = self.loss.interval()
+        if low > MATTERS:
+            return "geometry"
+        if self.ordinary.interval()[1] < SKILLED:
+            return "no skill"
+        is_skilled = self.ordinary.interval()[0] > SKILLED
+        return "no geometry" if is_skilled and high < MATTERS else "undecided"
+
+
+@dataclass(frozen=True)
+class Reliance:
+    """What the model takes from the list, five and six edges ahead."""
+
+    counts: Counts
+
+    @property
+    def worth(self) -> Estimate:
+        """Of the whole list, in points. Heading for the target needs none of it."""
+        return self.counts.intact - self.counts.recounted
+
+    @property
+    def share(self) -> Estimate:
+        """The part of that worth which the counts keep without the routes."""
+        kept = self.counts.repaired - self.counts.recounted
+        return stats.combine(lambda part, whole: 100 * part / whole, [kept, self.worth], "percent")
+
+    @property
+    def has_a_share(self) -> bool:
+        """A share of next to nothing could be anything."""
+        return self.worth.n >= FEWEST_FORKS and self.worth.interval()[0] > MATTERS
+
+    @property
+    def reads(self) -> Reads:
+        if not self.has_a_share:
+            return "neither" if self.worth.interval()[1] < MATTERS else "undecided"
+        low, high = self.share.interval()
+        if low > HALF or high < HALF:
+            return "counts" if low > HALF else "routes"
+        return "both" if low > SOME and high < 100 - SOME else "undecided"
+
 
 @dataclass(frozen=True)
 class Likeness:
-    """The reference solver that best predicts the model's choices at hard forks."""
+    """The known algorithm that best predicts the model's choices at hard forks."""
 
-    name: str  # chosen on validation mazes
-    saved: Estimate  # of the held-out log loss of exact search with random lapses
+    name: str  # chosen on validation mazes; or FEW_ERRORS, FEW_ITEMS or UNKNOWN
+    saved: Estimate  # of the held-out log loss of random lapses; undefined if nothing was fitted
     accuracy: Estimate  # the model's own, at those forks
+
+    @property
+    def is_named(self) -> bool:
+        return self.name in fingerprint.KNOWN
 
 
 @dataclass(frozen=True)
@@ -62,6 +137,7 @@ class Overview:
     illegal: Estimate  # of greedy steps
     reach: Reach
     geometry: Geometry
+    reliance: Reliance
     likeness: Likeness | None  # None if the mazes have too few hard forks
     right: list[Answer]  # the first mazes that it solves
     wrong: list[Answer]  # and that it does not
@@ -76,10 +152,37 @@ def geometry(subject: Subject) -> Geometry:
     return Geometry(*(two_target_accuracy(subject, NEAR, shuffled=s) for s in (False, True)))
 
 
+def reliance(subject: Subject) -> Reliance:
+    return Reliance(counts_against_routes(subject))
+
+
+def candidates(needs: Needs, reads: Reads) -> list[str]:
+    """The algorithms that would fare as the model did in the tests of geometry and of counts.
+
+    Errors alone mislead: whatever fails where a branch is long looks like a limited search.
+    """
+    if needs == "geometry":
+        return [*reference.GEOMETRIC, *([] if reads == "routes" else [fingerprint.SHORTCUT])]
+    if needs == "no geometry" and reads not in ("counts", "both"):
+        return [*SEARCHES, *reference.TARGET_BLIND]
+    return [] if needs == "undecided" else [*reference.TARGET_BLIND]
+
+
+def _likeness(subject: Subject, among: list[str]) -> Likeness:
+    right = fingerprint.outcomes(subject)
+    accuracy, unfitted = stats.rate(right), stats.exact(math.nan, "percent")
+    if (1 - right).sum() < FEWEST_ERRORS:
+        return Likeness(FEW_ERRORS, unfitted, accuracy)
+    if not among:
+        return Likeness(FEW_ITEMS, unfitted, accuracy)
+    name = fingerprint.best_candidate(subject, among)
+    saved = fingerprint.gain(subject, [name])
+    return Likeness(name if saved.interval()[0] > 0 else UNKNOWN, saved, accuracy)
+
+
 def likeness(subject: Subject) -> Likeness:
-    name = fingerprint.best_candidate(subject)
-    accuracy = stats.rate(fingerprint.outcomes(subject))
-    return Likeness(name, fingerprint.gain(subject, [name]), accuracy)
+    few = subject.capped(FORKS)
+    return _likeness(subject, candidates(geometry(few).needs, reliance(few).reads))
 
 
 def _first_answers(subject: Subject, *, correct: bool) -> list[Answer]:
@@ -90,16 +193,19 @@ def _first_answers(subject: Subject, *, correct: bool) -> list[Answer]:
 
 
 def overview(subject: Subject) -> Overview:
+    at_forks, on_paths = subject.capped(FORKS), subject.capped(SAMPLED_MAZES)
+    labels, lists = geometry(at_forks), reliance(at_forks)
     try:
-        alike = likeness(subject.capped(SWEEP))
+        alike = _likeness(subject.capped(SWEEP), candidates(labels.needs, lists.reads))
     except NotApplicable:
         alike = None
     return Overview(
-        solved=solve_rate(subject),
-        illegal=sample_steps(subject).illegal,
-        reach=reach(subject.capped(FORKS)),
-        geometry=geometry(subject.capped(FORKS)),
+        solved=solve_rate(on_paths),
+        illegal=sample_steps(on_paths).illegal,
+        reach=reach(at_forks),
+        geometry=labels,
+        reliance=lists,
         likeness=alike,
-        right=_first_answers(subject, correct=True),
-        wrong=_first_answers(subject, correct=False),
+        right=_first_answers(on_paths, correct=True),
+        wrong=_first_answers(on_paths, correct=False),
     )

@@ -41,12 +41,16 @@ def _stimuli(mazes: Mazes, fit: int, test: int) -> tuple[list[Prompt], Bools]:
     return prompts, passages(prompts)
 
 
+def _fitting(subject: Subject) -> int:
+    return min(FIT, subject.probe_cap)
+
+
 def stimuli(subject: Subject) -> tuple[list[Prompt], Bools]:
     """Probes read every model on the same DFS mazes, whatever it was trained on."""
     if subject.mazes.size != SIZE:
         raise NotApplicable(f"probes the walls of {SIZE}x{SIZE} mazes")
     mazes = replace(subject.mazes, generator="dfs")
-    return _stimuli(mazes, subject.sample(FIT), subject.sample(TEST))
+    return _stimuli(mazes, _fitting(subject), subject.sample(TEST))
 
 
 @remembered
@@ -82,7 +86,7 @@ def _probes(subject: Subject, layer: int, site: Site) -> tuple[Floats, Floats]:
 
     They are remembered by their data, since several controls have the same at every layer.
     """
-    fit = subject.sample(FIT)
+    fit = _fitting(subject)
     features, labels = _features(subject, layer, site)[:fit], stimuli(subject)[1][:fit]
     key = hashlib.sha1(features.tobytes() + labels.tobytes(), usedforsecurity=False).digest()
     if key not in _FITTED:
@@ -176,7 +180,7 @@ def probe_walls(
     if stimuli(source)[0] != stimuli(subject)[0]:
         raise InputError("fitted_on must have the same mazes and limit; give the bare model")
     weights, intercepts = _probes(source, layer, site)
-    fit, labels = subject.sample(FIT), stimuli(subject)[1]
+    fit, labels = _fitting(subject), stimuli(subject)[1]
     features, reference = _features(subject, layer, site), _features(source, layer, site)
     scores = _aligned(features, reference, fit, alignment) @ weights + intercepts
     fit_accuracy = float(((scores > 0) == labels)[:fit].mean())
@@ -189,7 +193,7 @@ def cka(first: Subject, second: Subject, site: Site = "path_start") -> Estimate:
 
     The interval linearises the statistic in each test maze's weight.
     """
-    tested = (_features(subject, 0, site)[subject.sample(FIT) :] for subject in (first, second))
+    tested = (_features(subject, 0, site)[_fitting(subject) :] for subject in (first, second))
     x, y = (features - features.mean(axis=0) for features in tested)
 
     def shares(a: Floats, b: Floats) -> tuple[float, Floats]:

@@ -1,6 +1,7 @@
 """Does a written-down program know where its model will err, and can it make the model err?"""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -66,7 +67,7 @@ def saving(subject: Subject, predictor: Predictor) -> Estimate:
 
     That rate, and a logistic regression on the predictor, are fitted on validation mazes.
     """
-    validation = subject.on("validation")
+    validation = replace(subject.on("validation"), limit=FITTING)
     fitting, held_out = junction(validation, FITTING), junction(subject, HELD_OUT)
     known, wrong = fitting.correct < 0.5, held_out.correct < 0.5
     if known.all() or not known.any():

@@ -52,8 +52,8 @@ def probe_wrong_turn(subject: Subject) -> Estimate:
     subject.require("last_states", "activations")
     states = subject.solver.last_states  # type: ignore[attr-defined]
     number = subject.sample(ITEMS)
-    fitting = _turns(replace(subject.mazes, split="train", seed=0), number)
+    fitting = _turns(replace(subject.mazes, split="train", seed=0), ITEMS)
     testing, wrong = _turns(subject.mazes, number), np.tile([True, False], number)
     probe = make_pipeline(StandardScaler(), LogisticRegression(solver="newton-cholesky", tol=1e-8))
-    right = probe.fit(states(fitting), wrong).predict(states(testing)) == wrong
-    return stats.mean(right.reshape(number, 2).mean(axis=1), "percent")
+    read = probe.fit(states(fitting), np.tile([True, False], ITEMS)).predict(states(testing))
+    return stats.mean((read == wrong).reshape(number, 2).mean(axis=1), "percent")

@@ -22,6 +22,8 @@ class Subject:
     limit: int | None = None  # the items of every sample; without it, each has its usual size
     _: KW_ONLY
     cap: int = 10**9  # on those usual sizes
+    # Fewer test items only widen an interval, but a probe that is fitted on fewer is another probe.
+    probe_cap: int = 10**9  # so the mazes that wall probes are fitted on have a cap of their own
     steady: bool = False  # the solver is loaded and will not change, so results can be remembered
 
     def __post_init__(self) -> None:
@@ -33,7 +35,7 @@ class Subject:
         return self.limit or min(usual, self.cap)
 
     def at_most(self, usual: int) -> int:
-        """How many to use for an instrument or a side reading, which a limit does not enlarge."""
+        """How many to use for a side reading, which a limit does not enlarge."""
         return min(usual, self.sample(usual))
 
     def capped(self, cap: int) -> "Subject":
