@@ -1,6 +1,6 @@
 """Parts of a self-contained web page. Every function escapes the text that it is given."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from html import escape
 
 from mazeclaims.audit.citing.tables import Table
@@ -22,7 +22,21 @@ def element(tag: str, content: str) -> str:
     return f"<{tag}>{escape(printable(content))}</{tag}>"
 
 
+def definitions(meanings: Mapping[str, str]) -> str:
+    pairs = (element("dt", term) + element("dd", meaning) for term, meaning in meanings.items())
+    return f"<dl>{''.join(pairs)}</dl>"
+
+
+def section(heading: str, markup: Iterable[str]) -> str:
+    """Nothing if it would be empty."""
+    content = "\n".join(filter(None, markup))
+    return f"{element('h2', heading)}\n{content}" if content else ""
+
+
 def table(rows: Table) -> str:
+    """Nothing if there are only headings."""
+    if len(rows) < 2:
+        return ""
     headings, *body = rows
     lines = ["".join(element("th", cell) for cell in headings)]
     lines += ["".join(element("td", cell) for cell in row) for row in body]

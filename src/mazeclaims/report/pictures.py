@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 
 from mazeclaims.mazes.lattice import Cell, Edge, cells, undirected
 from mazeclaims.mazes.maze import Prompt
+from mazeclaims.report.folder import publish
 from mazeclaims.report.style import LIGHT, OURS, SOURCE, rendered
 from mazeclaims.solvers.answer import Answer
-from mazeclaims.storage import write_atomically
 
 
 def draw_line(axes: Axes, line: Sequence[Cell], **style: object) -> None:
@@ -64,4 +64,4 @@ def plot_answers(answers: Sequence[tuple[Answer, Mapping[Edge, float]]], path: P
                 badge(axes, middle, f"{probability:.0%}", "0.2", "round")
         return figure
 
-    write_atomically(path, rendered(draw, path.suffix[1:].lower()))
+    publish(path.parent, {path.name: rendered(draw, path.suffix[1:].lower())})

@@ -1,22 +1,27 @@
 """What an audit of a user's suite found: as text, as JSON, and as one self-contained page."""
 
+import json
 import textwrap
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mazeclaims.audit.citing import text
-from mazeclaims.audit.citing.tables import Table, aligned, claim_rows, value_rows
+from mazeclaims.audit.citing.tables import Table, aligned
 from mazeclaims.audit.inventory import Claim
 from mazeclaims.audit.results import LeftOut, Result
 from mazeclaims.audit.verdicts import judge_all
 from mazeclaims.errors import InputError, printable
 from mazeclaims.report.answers import answers, as_table
-from mazeclaims.report.page import element, page, table
+from mazeclaims.report.folder import publish
+from mazeclaims.report.guide import GUIDE, glossary
+from mazeclaims.report.page import definitions, element, page, section, table
+from mazeclaims.report.rows import Tested, claim_rows, counted, repeated
 from mazeclaims.schema import convert, to_table
-from mazeclaims.storage import make_folder, read_document, write_atomically, write_document
+from mazeclaims.storage import make_folder, read_document
 
 if TYPE_CHECKING:
     from mazeclaims.experiments.overview import Overview
@@ -24,25 +29,58 @@ if TYPE_CHECKING:
     from mazeclaims.solvers.answer import Answer
     from mazeclaims.stats import Estimate
 
-FORMAT = 2
+FORMAT = 3
 OUT = Path("mazeclaims-report")
-WHOSE, CONTROL = "model", "bfs"
+PAGE, DOCUMENT, COMPARISON = "report.html", "report.json", "comparison.html"
+PARTIAL = "partial"  # the folder for what an interrupted audit has
+REPEATS = "it would repeat the first reading"  # why one model has no readings on further roles
 EVERY_ROLE = "all"  # the one role of a suite of one
-GUIDE = (
-    "Each model is tested on its own kind of maze, and its wall probes on DFS mazes. BFS is exact "
-    "search on the same prompts. A verdict compares the models with the source; hypotheses of ours "
-    "hold or fail. A test is non-discriminating if exact search passes it too; that column comes "
-    "from the controls in the mazeclaims ledger. Test mazes are held out only from models that "
-    "were trained on the mazeclaims training split."
-)
 
 
-def _details(claim: Claim, result: Result) -> str:
+def folder_of(number: int | str) -> str:
+    """Where each model's own report goes in a comparison. A name could be any text."""
+    return f"model-{number}"
+
+
+def written_in(folder: Path) -> list[Path]:
+    """Where an earlier audit into this folder may have left files."""
+    places = [folder]
+    if (folder / COMPARISON).exists():
+        places += folder.glob(folder_of("[0-9]*"))
+    return [folder / COMPARISON, *(place / name for place in places for name in (PAGE, DOCUMENT))]
+
+
+def save_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """In place of whatever report was there, which is kept."""
+    publish(make_folder(folder), files, [*written_in(folder), *written_in(folder / PARTIAL)])
+
+
+def _figures(tested: Tested) -> str:
+    shown = tested.values(next(iter(tested.result.readings)))
+    figures = ", ".join(f"{value.name} {value.source}" for value in shown if value.source)
+    return f" The source prints: {figures}." if figures else ""
+
+
+def _details(tested: Tested, original: str | None) -> str:
+    """``original`` is the claim under which the same numbers stand."""
+    claim, result = tested.claim, tested.result
     parts = [f"<summary>{element('b', claim.id)}: {element('span', claim.statement)}</summary>"]
+    if original:
+        parts.append(element("p", f"The values are those of {original}.{_figures(tested)}"))
     for name, reading in result.readings.items():
-        parts.append(element("p", f"Reading {name}: {text.verdicts(reading)}"))
-        parts.append(table(value_rows(claim, name, reading, CONTROL, WHOSE)))
-    parts += [element("p", line) for line in [*text.readings_left_out(result), claim.caveat]]
+        verdicts = f"{tested.verdict(name)}; {text.discrimination(reading)}"
+        parts.append(element("p", f"Reading {tested.reading_name(name)}: {verdicts}"))
+        if not original:
+            parts.append(table(tested.value_rows(name)))
+    left_out = {which: why for which, why in result.left_out.items() if why != REPEATS}
+    parts += [
+        element("p", line) for line in text.readings_left_out(replace(result, left_out=left_out))
+    ]
+    if claim.caveat:
+        whose = "the mazeclaims paper" if claim.ours else "the source"
+        parts.append(
+            element("p", f"On this claim in {whose}, and not on this audit: {claim.caveat}")
+        )
     return f"<details>{''.join(parts)}</details>"
 
 
@@ -71,8 +109,7 @@ class Role:
         return f"{printable(self.models[0])}, on {self.kind_of_maze} mazes"
 
     def answers_html(self) -> str:
-        pairs = (element("dt", q) + element("dd", a) for q, a in answers(self.overview).items())
-        return f"{element('h2', self.heading)}<dl>{''.join(pairs)}</dl>"
+        return section(self.heading, [definitions(answers(self.overview))])
 
     def mazes_html(self) -> str:
         right = _pictures("The first mazes that it solves", self.overview.right)
@@ -118,9 +155,17 @@ class Report:
         tables: dict[str, Any] = to_table(self.results)
         return tables
 
-    def _summary(self) -> str:
-        summary = f"{len(self.results)} claims tested."
-        return f"{summary} Samples were capped at {self.items:,}." if self.items else summary
+    @property
+    def alone(self) -> bool:
+        return EVERY_ROLE in self.roles
+
+    def tested(self) -> dict[str, Tested]:
+        return {n: Tested(self.claims[n], result, self.alone) for n, result in self.results.items()}
+
+    def summary(self) -> str:
+        summary = f"{counted(len(self.results), 'claim')} tested"
+        summary += ", on one training run." if self.alone else "."
+        return f"{summary} Test samples were capped at {self.items:,}." if self.items else summary
 
     def _role_rows(self) -> Table:
         rows: Table = [("role", "model", "mazes", "solved exactly")]
@@ -139,15 +184,18 @@ class Report:
                 rows += [(model, tokeniser, *file) for file in (files or {"not seen": ""}).items()]
         return rows
 
-    def _left_out_rows(self) -> Table:
-        return [("not tested", "reason"), *self.left_out.items()]
+    def _left_out_by_reason(self) -> Table:
+        claims = defaultdict(list)
+        for name, reason in self.left_out.items():
+            claims[reason].append(name)
+        return [("reason", "claims"), *((why, ", ".join(names)) for why, names in claims.items())]
 
-    def _claim_tables(self) -> list[Table]:
-        claims = claim_rows(self.claims, self.results, CONTROL, WHOSE)
-        return [claims] if EVERY_ROLE in self.roles else [self._role_rows(), claims]
+    def _claim_tables(self, *, stated: bool) -> list[Table]:
+        claims = claim_rows(self.tested(), stated=stated)
+        return [claims] if self.alone else [self._role_rows(), claims]
 
     def opening(self) -> str:
-        """The notes, and the four answers for each role."""
+        """The notes, and the opening answers for each role."""
         lines = [f"Note: {printable(note)}" for note in self.notes]
         for role in self.roles.values():
             lines.append(role.heading)
@@ -158,46 +206,46 @@ class Report:
         return "\n".join(lines)
 
     def __repr__(self) -> str:
-        tables = [*self._claim_tables(), *([self._left_out_rows()] if self.left_out else [])]
-        parts = ["\n".join(aligned(rows)) for rows in tables]
-        return "\n\n".join([self.opening(), f"{printable(self.name)}: {self._summary()}", *parts])
+        left_out: Table = [("not tested", "reason"), *self.left_out.items()]
+        tables = [*self._claim_tables(stated=False), left_out]
+        parts = ["\n".join(aligned(rows)) for rows in tables if len(rows) > 1]
+        return "\n\n".join([self.opening(), f"{printable(self.name)}: {self.summary()}", *parts])
 
     def _notes_html(self) -> str:
         return "".join(element("p", f"Note: {note}") for note in self.notes)
 
     def _repr_html_(self) -> str:
         parts = [self._notes_html(), *(role.answers_html() for role in self.roles.values())]
-        return "".join([*parts, element("p", self._summary()), *map(table, self._claim_tables())])
+        tables = map(table, self._claim_tables(stated=True))
+        return "".join([*parts, element("p", self.summary()), *tables])
 
     def _charts(self) -> Iterator[str]:
         from mazeclaims.report.charts import as_svg
         from mazeclaims.report.gallery import CHARTS, CHARTS_OF_ONE
         from mazeclaims.report.style import as_image
 
-        alone = EVERY_ROLE in self.roles
-        for chart in (CHARTS_OF_ONE if alone else CHARTS).values():
-            who = "your model" if alone else "your models, by seed"
+        for chart in (CHARTS_OF_ONE if self.alone else CHARTS).values():
+            who = "your model" if self.alone else "your models, by seed"
             if svg := as_svg(chart, self.claims, self.results, who):
                 image = as_image(svg, escape(chart.title))
                 yield f"<figure>{element('figcaption', chart.title)}{image}</figure>"
 
     def html(self) -> str:
         versions = ", ".join(f"{name} {number}" for name, number in self.libraries.items())
+        tested, claims = self.tested(), [element("p", self.summary())]
+        originals = repeated(tested)
+        claims += map(table, self._claim_tables(stated=True))
+        if tested:
+            claims.insert(1, element("p", GUIDE))
+            claims.append(glossary(self.results.values()))
         markup = [
             self._notes_html(),
             *(role.answers_html() + role.mazes_html() for role in self.roles.values()),
-            element("h2", "Claims"),
-            element("p", f"{self._summary()} {GUIDE}"),
-            *map(table, self._claim_tables()),
-            element("h2", "Charts"),
-            *self._charts(),
-            element("h2", "Every value"),
-            *(_details(self.claims[name], result) for name, result in self.results.items()),
-            element("h2", "Not tested"),
-            table(self._left_out_rows()),
-            element("h2", "Weights and versions"),
-            table(self._weight_rows()),
-            element("p", versions),
+            section("Claims", claims),
+            section("Charts", self._charts()),
+            section("Every value", (_details(t, originals.get(n)) for n, t in tested.items())),
+            section("Not tested", [table(self._left_out_by_reason())]),
+            section("Weights and versions", [table(self._weight_rows()), element("p", versions)]),
         ]
         return page(f"Audit of {self.name}", markup)
 
@@ -226,16 +274,19 @@ class Report:
             "not_tested": self.left_out,
         }
 
+    def files(self) -> dict[str, bytes]:
+        document = json.dumps(self.document(), indent=1, allow_nan=False) + "\n"
+        return {PAGE: self.html().encode(), DOCUMENT: document.encode()}
+
     def save(self, folder: str | Path) -> Path:
-        """Writes report.json and report.html there, and returns the page's path."""
-        write_document(make_folder(Path(folder)) / "report.json", self.document())
-        write_atomically(path := Path(folder) / "report.html", self.html().encode())
-        return path
+        """Writes report.html and report.json there, and returns the page's path."""
+        save_files(Path(folder), self.files())
+        return Path(folder) / PAGE
 
 
 def read_report(folder: Path) -> tuple[str, dict[str, Result], dict[str, str]]:
-    """A saved report's name, results and claims left out. Format 1 holds these as format 2 does."""
-    path = folder / "report.json"
+    """A saved report's name, results and claims left out. Every format holds these alike."""
+    path = folder / DOCUMENT
     if not path.exists():
         raise InputError(f"{path} is missing; run `mazeclaims audit` first, or name its --out")
     document = read_document(path, FORMAT)
