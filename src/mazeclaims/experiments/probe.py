@@ -9,8 +9,9 @@ from scipy.linalg import orthogonal_procrustes
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from mazeclaims import stats
-from mazeclaims.errors import NotApplicable
-from mazeclaims.experiments.conditions import with_conditions
+from mazeclaims.errors import InputError, NotApplicable
+from mazeclaims.experiments.conditions import require_at_least, with_conditions
+from mazeclaims.experiments.public import as_subject, experiment
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Bools, Floats
@@ -18,6 +19,7 @@ from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.vocabulary import PATH_START, SEPARATOR
 from mazeclaims.memory import on_forget, remembered
 from mazeclaims.solvers.encoders import passages
+from mazeclaims.solvers.protocol import Solver
 from mazeclaims.stats import Estimate
 
 SIZE = 5
@@ -39,12 +41,16 @@ def _stimuli(mazes: Mazes, fit: int, test: int) -> tuple[list[Prompt], Bools]:
     return prompts, passages(prompts)
 
 
+def _fitting(subject: Subject) -> int:
+    return min(FIT, subject.probe_cap)
+
+
 def stimuli(subject: Subject) -> tuple[list[Prompt], Bools]:
     """Probes read every model on the same DFS mazes, whatever it was trained on."""
     if subject.mazes.size != SIZE:
         raise NotApplicable(f"probes the walls of {SIZE}x{SIZE} mazes")
     mazes = replace(subject.mazes, generator="dfs")
-    return _stimuli(mazes, subject.sample(FIT), subject.sample(TEST))
+    return _stimuli(mazes, _fitting(subject), subject.sample(TEST))
 
 
 @remembered
@@ -80,7 +86,7 @@ def _probes(subject: Subject, layer: int, site: Site) -> tuple[Floats, Floats]:
 
     They are remembered by their data, since several controls have the same at every layer.
     """
-    fit = subject.sample(FIT)
+    fit = _fitting(subject)
     features, labels = _features(subject, layer, site)[:fit], stimuli(subject)[1][:fit]
     key = hashlib.sha1(features.tobytes() + labels.tobytes(), usedforsecurity=False).digest()
     if key not in _FITTED:
@@ -154,20 +160,28 @@ class Readout:
         return replace(r, value=float(np.median(draws)), draws=draws)
 
 
-@with_conditions
-def readout(
-    applied_to: Subject,
-    fitted_on: Subject | None = None,
-    *,
+@experiment
+def probe_walls(
+    subject: Subject,
     layer: int = 0,
     site: Site = "path_start",
+    *,
+    fitted_on: Subject | Solver | None = None,
     alignment: Alignment = "raw",
 ) -> Readout:
-    """One model's probes on its own activations, or on another model's."""
-    fitted_on = fitted_on or applied_to
-    weights, intercepts = _probes(fitted_on, layer, site)
-    fit, labels = applied_to.sample(FIT), stimuli(applied_to)[1]
-    features, reference = _features(applied_to, layer, site), _features(fitted_on, layer, site)
+    """Linear probes for each wall of a 5x5 maze. They may be fitted on another model."""
+    require_at_least("layer", layer, 0)
+    if fitted_on is None:
+        source = subject
+    elif isinstance(fitted_on, Subject):
+        source = as_subject(fitted_on)
+    else:
+        source = as_subject(replace(subject, solver=fitted_on, steady=False))
+    if stimuli(source)[0] != stimuli(subject)[0]:
+        raise InputError("fitted_on must have the same mazes and limit; give the bare model")
+    weights, intercepts = _probes(source, layer, site)
+    fit, labels = _fitting(subject), stimuli(subject)[1]
+    features, reference = _features(subject, layer, site), _features(source, layer, site)
     scores = _aligned(features, reference, fit, alignment) @ weights + intercepts
     fit_accuracy = float(((scores > 0) == labels)[:fit].mean())
     return Readout(scores[fit:], labels[fit:], labels[:fit].mean(axis=0), fit_accuracy)
@@ -179,7 +193,7 @@ def cka(first: Subject, second: Subject, site: Site = "path_start") -> Estimate:
 
     The interval linearises the statistic in each test maze's weight.
     """
-    tested = (_features(subject, 0, site)[subject.sample(FIT) :] for subject in (first, second))
+    tested = (_features(subject, 0, site)[_fitting(subject) :] for subject in (first, second))
     x, y = (features - features.mean(axis=0) for features in tested)
 
     def shares(a: Floats, b: Floats) -> tuple[float, Floats]:
