@@ -10,6 +10,7 @@ from mazeclaims.storage import read_document, sha256
 FORMAT = 1
 CHECKPOINT = "model.safetensors"  # the file that makes a folder a model
 RECORD = "run.json"
+SHIPPED = "shipped:"  # before a name, it means the shipped model whatever folders there are
 _PACKAGE = Path(__file__).parent
 # A wheel carries data/ and claims/ inside the package; a checkout has them at its top.
 ROOT = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parents[1]
@@ -27,6 +28,19 @@ def require_installed(checkpoint: Path) -> None:
         )
 
 
+def verify(checkpoint: Path, listed_hash: str) -> None:
+    require_installed(checkpoint)
+    if sha256(checkpoint) != listed_hash:
+        raise InputError(f"{checkpoint}: does not match its hash in {MANIFEST.name}")
+
+
+def check_seed(model: str, seed: int | None, runs: int) -> int:
+    """The first run's, by default."""
+    if not 0 <= (seed or 0) < runs:
+        raise InputError(f"{model} has no seed {seed}; it has {', '.join(map(str, range(runs)))}")
+    return seed or 0
+
+
 @dataclass(frozen=True)
 class Shipped:
     """One training run. Two models may share it, as dfs and stan do."""
@@ -36,11 +50,8 @@ class Shipped:
     sha256: str
 
     def verified_checkpoint(self) -> Path:
-        path = self.folder / CHECKPOINT
-        require_installed(path)
-        if sha256(path) != self.sha256:
-            raise InputError(f"{path}: does not match its hash in {MANIFEST.name}")
-        return path
+        verify(self.folder / CHECKPOINT, self.sha256)
+        return self.folder / CHECKPOINT
 
 
 @dataclass(frozen=True)
@@ -72,13 +83,10 @@ def shipped_models() -> dict[str, list[Shipped]]:
 
 
 def find_checkpoint(model: str | Path, seed: int | None = None) -> Path:
-    """For a shipped name, a folder made by training, or a checkpoint file."""
+    """For a shipped name, or else a run's folder or file. A user's name goes to ``find_player``."""
     shipped = shipped_models()
-    if isinstance(model, str) and model in shipped:
-        if not 0 <= (seed or 0) < len(shipped[model]):
-            seeds = ", ".join(str(run.seed) for run in shipped[model])
-            raise InputError(f"{model} has no seed {seed}; it has {seeds}")
-        return shipped[model][seed or 0].verified_checkpoint()
+    if isinstance(model, str) and (runs := shipped.get(model.removeprefix(SHIPPED))):
+        return runs[check_seed(model, seed, len(runs))].verified_checkpoint()
     path = Path(model)
     if not path.exists():
         raise InputError(f"{model}: no such folder or shipped model ({', '.join(shipped)}, bfs)")

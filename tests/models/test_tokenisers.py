@@ -64,6 +64,13 @@ def test_an_audit_stops_and_names_the_tokeniser_that_fits(kind):
     assert check_fit("it", mc.load(model, tokeniser=named), mc.Mazes()) == []
 
 
+def test_the_fit_is_checked_on_every_other_way_in():
+    model = mc.CausalModel(renumbered(*KINDS["rasterized"]))
+    for way_in in (mc.load, mc.lab.junction):
+        with pytest.raises(mc.InputError, match="give it the tokeniser 'rasterized'"):
+            way_in(model)
+
+
 def test_a_model_that_no_tokeniser_fits_gets_a_note():
     model = mc.CausalModel(lambda ids: torch.zeros(*ids.shape, 36))
     (note,) = check_fit("it", model, mc.Mazes())

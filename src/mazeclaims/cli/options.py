@@ -1,22 +1,13 @@
 """Options that several commands share."""
 
-import sys
 from argparse import _ActionsContainer
-from pathlib import Path
 
-from mazeclaims.catalogue import CHECKPOINT, shipped_models
 from mazeclaims.mazes.generators import GENERATORS
 
 MODEL_HELP = (
     "a shipped model, bfs, a folder made by train, a Hugging Face folder or hub name, "
     "a .zanj model, or module:factory"
 )
-
-
-def note_hidden_folder(model: str) -> None:
-    """A shipped name wins over a folder of that name, which its owner may not expect."""
-    if model in shipped_models() and Path(model, CHECKPOINT).exists():
-        print(f"Using the shipped {model}; for the folder here, write ./{model}", file=sys.stderr)
 
 
 def add_generator(parser: _ActionsContainer, first_default: str = "") -> None:

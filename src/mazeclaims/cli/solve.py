@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from mazeclaims.cli.options import MODEL_HELP, note_hidden_folder
+from mazeclaims.cli.options import MODEL_HELP
 from mazeclaims.errors import InputError, printable
 from mazeclaims.formats.reading import read_placed
 from mazeclaims.mazes.descriptions import GRAMMAR
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.models.loading import load
-from mazeclaims.nn.config import Config
 from mazeclaims.solvers.answer import Answer, forks, solve_all
 from mazeclaims.solvers.rollout import BATCH
 
@@ -33,18 +32,12 @@ def configure(parser: ArgumentParser) -> None:
     add("--plot", type=Path, metavar="FILE", help=f"draw the first {PLOTTED} as PNG, SVG or PDF")
 
 
-def _trained_size(solver: Any) -> int | None:
-    """The side of the grid that the model was trained on, where that is known."""
-    config = getattr(getattr(solver, "model", None), "config", None)
-    return config.size if isinstance(config, Config) else getattr(solver, "trained_size", None)
-
-
 def _checked(arguments: Namespace, solver: Any) -> Iterator[Prompt]:
     """The file's mazes. Each length of list that the model never saw is noted once."""
-    size, noted = _trained_size(solver), set[int]()
+    size, noted = getattr(solver, "trained_size", None), set[int]()
     for place, prompt in read_placed(arguments.file, ids=arguments.ids, steps=arguments.steps):
         try:
-            if size or hasattr(solver, "decoder"):
+            if hasattr(solver, "decoder"):
                 solver.check(prompt, steps=prompt.size**2)
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
@@ -76,8 +69,8 @@ def _batches(prompts: Iterator[Prompt]) -> Iterator[list[Prompt]]:
 def run(arguments: Namespace) -> None:
     if arguments.plot and arguments.plot.suffix.lower() not in PLOT_TYPES:
         raise InputError(f"--plot takes a name that ends in {', '.join(PLOT_TYPES)}")
-    note_hidden_folder(arguments.model)
-    solver = load(arguments.model, arguments.seed, tokeniser=arguments.tokeniser)
+    # The mazes are the file's, so any generator will do for the check of the tokeniser.
+    solver = load(arguments.model, arguments.seed, tokeniser=arguments.tokeniser, generator="prim")
     first: list[Answer] = []
     number = 0
     for batch in _batches(_checked(arguments, solver)):

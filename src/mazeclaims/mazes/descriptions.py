@@ -1,5 +1,6 @@
 """A tokeniser as a user writes it, such as ``rasterized,size=6,start``. Standard library only."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,11 @@ NAMES = ("uniform", "rasterized", "modular")
 GRAMMAR = "uniform, rasterized, modular or a file of tokens, then any of ,size=N ,start ,pad=N"
 USUAL_START = "<ADJLIST_START>"  # maze-transformer repeats it
 _OPTION = re.compile(r",\s*(?:(size|pad)\s*=\s*(\d{1,6})|start(?:\s*=\s*([^,\s]+))?)\s*\Z")
+
+
+def located(name: str, folder: Path) -> Path:
+    """As in a shell, ``~nobody`` stays as it is, where ``Path.expanduser`` would raise."""
+    return folder / os.path.expanduser(name)  # noqa: PTH111
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,7 @@ class Description:
             rest = rest[: found.start()].rstrip()
         if rest.lower() in NAMES:
             rest = rest.lower()
-        elif (path := folder / Path(rest).expanduser()).is_file():
+        elif (path := located(rest, folder)).is_file():
             rest = str(path.resolve())
         else:
             raise InputError(f"{text!r} is not a tokeniser; write {GRAMMAR}")

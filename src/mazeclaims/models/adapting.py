@@ -1,21 +1,27 @@
 """From another library's model to a solver, which is hooked if it can be."""
 
+from dataclasses import replace
 from typing import Any
 
 from mazeclaims.foreign import Foreign
 from mazeclaims.mazes.descriptions import Description
-from mazeclaims.models import folders, hugging_face
+from mazeclaims.models.declared import NOTHING, Declared
+from mazeclaims.models.folder_tokenisers import own_tokeniser
+from mazeclaims.models.folders import read_folder
+from mazeclaims.models.hugging_face import HuggingFace
 from mazeclaims.models.lens import Lens
 from mazeclaims.models.maze_transformer import read_zanj
-from mazeclaims.models.model import from_decoder
+from mazeclaims.models.model import Model, from_decoder
 
 
-def from_files(found: Foreign, tokeniser: Description | None) -> Any:
+def from_files(found: Foreign, tokeniser: Description | None) -> tuple[Model, Declared]:
+    """A tokeniser that is named takes the place of the one in the files."""
     if found.kind == "maze-transformer":
-        decoder, own, mazes = read_zanj(found.path)
-        return from_decoder(decoder, tokeniser or own, mazes)
-    decoder = folders.read_folder(found)
-    return from_decoder(decoder, tokeniser or folders.own_tokeniser(found.path))
+        decoder, description, declared = read_zanj(found.file, tokeniser)
+        trained_size = declared.size if declared.one_size else None
+        return replace(from_decoder(decoder, description), trained_size=trained_size), declared
+    decoder = read_folder(found)
+    return from_decoder(decoder, tokeniser or own_tokeniser(found, decoder.vocabulary)), NOTHING
 
 
 def from_memory(model: Any, tokeniser: Description | None) -> Any:
@@ -24,5 +30,5 @@ def from_memory(model: Any, tokeniser: Description | None) -> Any:
     if "transformer_lens" in libraries:
         return from_decoder(Lens(model), tokeniser or Description())
     if "transformers" in libraries:
-        return from_decoder(hugging_face.HuggingFace(model), tokeniser or Description())
+        return from_decoder(HuggingFace(model), tokeniser or Description())
     return model

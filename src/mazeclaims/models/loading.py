@@ -1,59 +1,120 @@
-"""From what a user calls a model to a Solver."""
+"""From what a user calls a model to a Solver.
 
-import importlib
+Torch is imported only for a network, and the adapters only for a model from elsewhere.
+"""
+
 import sys
-from functools import reduce
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mazeclaims.catalogue import find_checkpoint, shipped_models
-from mazeclaims.errors import InputError
-from mazeclaims.foreign import find_foreign
+from mazeclaims.catalogue import verify
+from mazeclaims.errors import InputError, printable
 from mazeclaims.mazes.descriptions import Description
-from mazeclaims.models.players import is_factory
-from mazeclaims.solvers.checked import Checked, call_theirs
-from mazeclaims.solvers.reference import BFS
+from mazeclaims.mazes.samples import Mazes
+from mazeclaims.models.declared import NOTHING, Declared
+from mazeclaims.models.factories import from_factory
+from mazeclaims.models.fit import check_fit
+from mazeclaims.models.home import find_generator, find_size
+from mazeclaims.models.players import BFS, Player, find_player
+from mazeclaims.solvers import reference
+from mazeclaims.solvers.checked import Checked
 
 
-def _from_factory(model: str) -> Any:
-    """``module:name`` is sought in the current folder first. ``path/file.py:name`` also works."""
-    module, _, name = model.rpartition(":")
-    folder = Path.cwd()
-    if module.endswith(".py"):
-        folder, module = Path(module).resolve().parent, Path(module).stem
-    sys.path.insert(0, str(folder))
-    found = call_theirs(f"importing {module}", lambda: importlib.import_module(module))
-    try:
-        factory = reduce(getattr, name.split("."), found)
-    except AttributeError:
-        raise InputError(f"{found.__file__} has no {name}") from None
-    if not callable(factory):
-        raise InputError(f"{model} must be a function or class that returns a Solver")
-    return call_theirs(model, factory)
-
-
-def _from_object(model: Any, tokeniser: Description | None) -> Any:
-    if not hasattr(model, "log_probs"):
-        from mazeclaims.models.adapting import from_memory
-
-        return Checked(from_memory(model, tokeniser)).model
+def _with_tokeniser(solver: Any, tokeniser: Description | None) -> Any:
     if tokeniser is None:
-        return Checked(model).model
-    if not hasattr(model, "with_tokeniser"):
-        raise InputError(f"a {type(model).__name__} has its own token ids, and takes no tokeniser")
-    return model.with_tokeniser(tokeniser)
+        return Checked(solver).model
+    if not hasattr(solver, "with_tokeniser"):
+        raise InputError(f"a {type(solver).__name__} has its own token ids, and takes no tokeniser")
+    return solver.with_tokeniser(tokeniser)
 
 
-def _network(model: str | Path, seed: int | None) -> Any:
-    path = find_checkpoint(model, seed)
+def _network(player: Player, checkpoint: Path) -> tuple[Any, Declared]:
+    if player.listed_hash:
+        verify(checkpoint, player.listed_hash)
 
     from mazeclaims.models.model import from_network
     from mazeclaims.nn.checkpoint import load_checkpoint
 
-    return from_network(load_checkpoint(path))
+    network, recipe = load_checkpoint(checkpoint), player.recorded("recipe")
+    generator = recipe["data"]["generator"] if recipe else None
+    return from_network(network), Declared(generator, network.config.size)
 
 
-def load(model: Any, seed: int | None = None, *, tokeniser: str | None = None) -> Any:
+def _opened(player: Player) -> tuple[Any, Declared | None]:
+    """The solver, and what it declares. That is None for one that was a solver already."""
+    tokeniser = None if player.tokeniser is None else Description.parse(player.tokeniser)
+    if player.checkpoint:
+        model, declared = _network(player, player.checkpoint)
+        return _with_tokeniser(model, tokeniser), declared
+    if player.files:
+        from mazeclaims.models.adapting import from_files
+
+        return from_files(player.files, tokeniser)
+    given = player.solver
+    if player.source:
+        given = reference.BFS() if player.source == BFS else from_factory(player.source)
+    if hasattr(given, "log_probs"):
+        return _with_tokeniser(given, tokeniser), None
+
+    from mazeclaims.models.adapting import from_memory
+
+    return Checked(from_memory(given, tokeniser)).model, NOTHING
+
+
+def _on_its_mazes(player: Player, model: Any, declared: Declared) -> Player:
+    """What the user names comes first, then what the files declare, then a trial."""
+    if declared.lacking and not player.generator:
+        raise InputError(
+            f"{player.name} was trained on mazes from {declared.lacking}, which mazeclaims cannot "
+            "make; to test it on others, name a generator"
+        )
+    notes = [declared.note]
+    size = player.size if player.size is not None else declared.size
+    if size is None:
+        size, note = find_size(model)
+        notes.append(note)
+    generator = player.generator or declared.generator
+    if generator is None:
+        generator, note = find_generator(model, size)
+        notes.append(note)
+    return replace(
+        player,
+        solver=replace(model, mazes=Mazes(generator, size)),
+        generator=generator,
+        size=size,
+        notes=tuple(dict.fromkeys([*player.notes, *filter(None, notes)])),
+    )
+
+
+def open_player(player: Player) -> Player:
+    """With its solver and, for a network, its mazes."""
+    solver, declared = _opened(player)
+    if declared is None and hasattr(solver, "decoder") and (player.generator or player.size):
+        declared = Declared(solver.mazes.generator, solver.mazes.size)
+    if declared is None:
+        return replace(player, solver=solver)
+    return _on_its_mazes(player, solver, declared)
+
+
+def _doubts(player: Player) -> list[str]:
+    """Refuses a model that another tokeniser fits better."""
+    solver = player.solver
+    if not hasattr(solver, "with_tokeniser") or getattr(solver, "is_native", False):
+        return []
+    own = getattr(solver, "mazes", None) or Mazes(size=player.size or find_size(solver)[0])
+    mazes = Mazes(player.generator or own.generator, player.size or own.size)
+    return check_fit(player.name, solver, mazes)
+
+
+def load(
+    model: Any,
+    seed: int | None = None,
+    *,
+    tokeniser: str | None = None,
+    generator: str | None = None,
+    size: int | None = None,
+) -> Any:
     """A solver, from any of these:
 
     - a shipped model's name, "bfs", or a folder made by training;
@@ -62,21 +123,20 @@ def load(model: Any, seed: int | None = None, *, tokeniser: str | None = None) -
     - "module:factory", which gives one of those objects.
 
     ``tokeniser`` is for a model that was trained elsewhere, as in "rasterized,start".
+    ``generator`` and ``size`` name the mazes to test a network on. Where neither they nor its
+    files do, each kind is tried. Whatever was chosen for you is said on standard error.
     """
-    description = None if tokeniser is None else Description.parse(str(tokeniser))
-    is_shipped = isinstance(model, str) and model in shipped_models()
-    if is_shipped:
-        return _from_object(_network(model, seed), description)
-    if seed is not None:
+    if isinstance(model, str | Path):
+        player = find_player(model, seed)
+    elif seed is None:
+        player = Player(f"this {type(model).__name__}", solver=model)
+    else:
         raise InputError(f"{model} has no seeds; a seed chooses a run of a shipped model")
-    if not isinstance(model, str | Path):
-        return _from_object(model, description)
-    if model == "bfs":
-        return _from_object(BFS(), description)
-    if is_factory(model):
-        return _from_object(_from_factory(str(model)), description)
-    if found := find_foreign(model):
-        from mazeclaims.models.adapting import from_files
-
-        return from_files(found, description)
-    return _from_object(_network(model, None), description)
+    tokeniser = None if tokeniser is None else str(tokeniser)
+    player = open_player(replace(player, tokeniser=tokeniser, generator=generator, size=size))
+    notes = [f"{player.name}: {note}" for note in player.notes]
+    if tokeniser or not hasattr(model, "decoder"):  # a Model was checked when it was loaded
+        notes += _doubts(player)
+    for note in notes:
+        print(f"note: {printable(note)}", file=sys.stderr)
+    return player.solver

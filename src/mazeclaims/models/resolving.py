@@ -1,27 +1,27 @@
 """Loads the models of a suite that are no checkpoints of ours, and says which weights they have."""
 
 import hashlib
-from dataclasses import replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from mazeclaims.foreign import find_foreign
-from mazeclaims.models.loading import load
+from mazeclaims.models.loading import open_player
 from mazeclaims.models.players import Player
 from mazeclaims.storage import sha256
 
 
 def _module(solver: Any) -> Any:
     """The solver's torch module, if it shows one."""
-    return solver.decoder.module if hasattr(solver, "decoder") else getattr(solver, "model", None)
+    return getattr(solver, "model", None)
 
 
 @cache  # a model may play several roles
 def loaded(player: Player) -> Player:
-    """With its solver. Without a device, a model from elsewhere runs wherever it is."""
+    """With its solver. Without a device, a model from elsewhere runs wherever it is.
+
+    The fit is left to ``check_fit``, which needs the mazes of the audit.
+    """
     if player.solver is None:
-        player = replace(player, solver=load(player.source, tokeniser=player.tokeniser))
+        player = open_player(player)
     if player.device != "cpu" and hasattr(module := _module(player.solver), "to"):
         module.to(player.device)
     return player
@@ -40,6 +40,6 @@ def weight_hashes(model: Player) -> dict[str, str]:
     """SHA-256 by file. Empty for a solver whose weights cannot be seen."""
     if model.checkpoint:
         return {model.checkpoint.name: sha256(model.checkpoint)}
-    if model.content and (found := find_foreign(Path(model.source))):
-        return {file.name: sha256(file) for file in found.weights()}
+    if model.files:
+        return {file.name: sha256(file) for file in model.files.weights()}
     return _hash_in_memory(model.solver)

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from mazeclaims.errors import InputError
 from mazeclaims.nn.config import Config, Precision
+from mazeclaims.nn.header import peek
 from mazeclaims.nn.tensorfile import read_tensors, write_tensors
 from mazeclaims.nn.transformer import Transformer
 from mazeclaims.schema import from_table
@@ -44,6 +45,11 @@ def _widened(stored: dict[str, Tensor], model: Transformer) -> dict[str, Tensor]
 
 def load_checkpoint(path: Path) -> Transformer:
     """The network in fp32, on the CPU."""
+    if "losses" in peek(path):
+        raise InputError(
+            f"{path} is the state of a run in progress, not a checkpoint; repeat its "
+            "`mazeclaims train` to finish it"
+        )
     stored, header = read_tensors(path, FORMAT)
     try:
         model = Transformer(from_table(Config, header.get("config"), "config."))

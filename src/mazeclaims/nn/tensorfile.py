@@ -11,9 +11,8 @@ from safetensors import SafetensorError
 from torch import Tensor
 
 from mazeclaims.errors import InputError
+from mazeclaims.nn.header import KEY
 from mazeclaims.storage import parse_document, read_bytes, write_atomically
-
-KEY = "mazeclaims"  # one metadata key, since safetensors writes several in a random order
 
 
 def _checksum(tensors: dict[str, Tensor], header: dict[str, Any]) -> str:
@@ -38,7 +37,13 @@ def read_tensors(path: Path, version: int) -> tuple[dict[str, Tensor], dict[str,
     except SafetensorError as error:
         raise InputError(f"{path}: damaged, or not a safetensors file") from error
     layout = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
-    header = parse_document(layout.get("__metadata__", {}).get(KEY, ""), path, version)
+    metadata = layout.get("__metadata__") or {}
+    if KEY not in metadata:
+        raise InputError(
+            f"{path}: not written by mazeclaims; weights from transformers need their config.json "
+            "beside them"
+        )
+    header = parse_document(metadata[KEY], path, version)
     if header.pop("checksum", None) != _checksum(tensors, header):
         raise InputError(f"{path}: damaged (the content does not match its checksum)")
     return tensors, header
