@@ -235,7 +235,7 @@ REFUSED = {
     record(format=2): "in format 2",
     json.dumps(chat(*LINES)): r"messages\[0\].content and messages\[1\].content hold different",
     json.dumps({"text": "no maze here"}): "tokens or a picture under any other",
-    json.dumps({"text": LINES[0][:97]}): "cut off after",
+    json.dumps({"text": LINES[0][:97]}): "line 1: in text, line 1: cut off after",
     record(edges=None): "needs one of the keys",
     record(edges=None, connection_list=[[[1]], [[0, 1]]]): "must be booleans of shape",
     json.dumps({"mazes": [RECORDS[0], 7]}): "line 1, maze 2: expected a maze",

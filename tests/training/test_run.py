@@ -1,5 +1,8 @@
 import errno
 import os
+import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -59,10 +62,17 @@ def unbroken(recipe_file):
     return runs.train(load_recipe(recipe_file), recipe_file.with_name("unbroken"))
 
 
+@pytest.fixture(scope="module")
+def killed(recipe_file):
+    folder = recipe_file.with_name("killed")
+    assert subprocess.run([sys.executable, "-c", KILLED, recipe_file, folder]).returncode == -9
+    return folder
+
+
 def test_a_killed_run_resumes_on_more_threads_to_the_same_weights(
-    recipe_file, unbroken, tmp_path, python, command
+    recipe_file, unbroken, killed, tmp_path, command
 ):
-    assert python("-c", KILLED, recipe_file, tmp_path).returncode == -9
+    shutil.copytree(killed, tmp_path, dirs_exist_ok=True)
     assert 0 < read_run(tmp_path)[1]["steps_done"] < 80
     result = command("train", recipe_file, "--out", tmp_path, "--threads", 3)
     assert "step 1/80" not in result.stderr
@@ -72,8 +82,8 @@ def test_a_killed_run_resumes_on_more_threads_to_the_same_weights(
     assert {p.name for p in tmp_path.iterdir()} - {".lock"} == {"model.safetensors", "run.json"}
 
 
-def test_a_run_that_moves_to_other_hardware_says_so(recipe_file, tmp_path, python, monkeypatch):
-    assert python("-c", KILLED, recipe_file, tmp_path).returncode == -9
+def test_a_run_that_moves_to_other_hardware_says_so(recipe_file, killed, tmp_path, monkeypatch):
+    shutil.copytree(killed, tmp_path, dirs_exist_ok=True)
     other = Hardware("cpu", torch.float32, native=not detect(load_recipe(recipe_file).model).native)
     first = read_run(tmp_path)[1]["hardware"]
     monkeypatch.setattr(runs, "detect", lambda *_: other)
@@ -141,8 +151,9 @@ def test_the_seeds_of_weights_and_data_are_apart(recipe_file):
 
 
 def test_training_sees_training_mazes_only(recipe_file):
-    trainer = Trainer(replace(load_recipe(recipe_file), data=Data(batch=200)), 0, PLAIN)
-    lists = trainer.questions.rows(10).tokens[:, 1:97].reshape(200, 24, 4)[..., [0, 2]]
+    trainer = Trainer(replace(load_recipe(recipe_file), data=Data(batch=4)), 0, PLAIN)
+    tokens = np.concatenate([trainer.questions.rows(step).tokens for step in range(10, 60)])
+    lists = tokens[:, 1:97].reshape(200, 24, 4)[..., [0, 2]]
     mazes = [{undirected((CELL_OF[u], CELL_OF[v])) for u, v in edges} for edges in lists]
     layouts = np.array([[edge in maze for edge in lattice_edges(5)] for maze in mazes])
     assert in_split(layouts, 5, "train").all()
@@ -229,18 +240,18 @@ def test_mps_is_used_only_when_asked_for(monkeypatch):
 def test_a_sweep_trains_what_is_missing_and_skips_the_rest(
     recipe_file, unbroken, tmp_path, command
 ):
-    first = command("sweep", recipe_file, "--out", tmp_path)
-    assert "1 to train, 0 already finished" in first.stdout
-    assert (tmp_path / "tiny-0/model.safetensors").read_bytes() == unbroken.read_bytes()
-    second = command("sweep", recipe_file, "--seeds", 0, 1, "--out", tmp_path)
-    assert "1 to train, 1 already finished" in second.stdout
-    assert (tmp_path / "tiny-1/model.safetensors").read_bytes() != unbroken.read_bytes()
+    shutil.copytree(unbroken.parent, tmp_path / "tiny-0")
+    result = command("sweep", recipe_file, "--seeds", 0, 1, "--out", tmp_path)
+    assert "1 to train, 1 already finished" in result.stdout
+    alone = runs.train(load_recipe(recipe_file), tmp_path / "alone", seed=1).read_bytes()
+    assert (tmp_path / "tiny-1/model.safetensors").read_bytes() == alone != unbroken.read_bytes()
 
 
 def test_a_sweep_reports_a_failed_run(recipe_file, tmp_path, command):
     (tmp_path / "tiny-0").write_text("a file where the folder should go")
     result = command("sweep", recipe_file, "--out", tmp_path)
     assert result.returncode == 1
+    assert "1 to train, 0 already finished" in result.stdout
     assert "cannot write" in result.stdout
 
 

@@ -64,10 +64,14 @@ def from_fields(record: dict[str, Any], read: Callable[[Any], Prompt]) -> Prompt
             f"a maze needs one of the keys {', '.join(MAZE_KEYS)} and {ID_KEYS[0]}, "
             "or tokens or a picture under any other"
         )
-    (first_place, first), *others = candidates
-    prompt = _with_completion(first, fields, read)
-    for place, value in others:
-        if _with_completion(value, fields, read).maze() != prompt.maze():
+    prompts = {}
+    for place, value in candidates:
+        try:
+            prompts[place] = _with_completion(value, fields, read)
+        except InputError as error:
+            raise InputError(f"in {place}, {error}") from None
+        first_place, prompt = next(iter(prompts.items()))
+        if prompts[place].maze() != prompt.maze():
             raise InputError(
                 f"{first_place} and {place} hold different mazes; "
                 "give each an object of its own, or list them under the key mazes"
