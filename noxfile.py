@@ -214,7 +214,8 @@ def peer(session: nox.Session) -> None:
 @nox.session
 def lens(session: nox.Session) -> None:
     """Try the adapters and the tutorial with the real transformers and TransformerLens."""
-    files = [f"tests/peer/against_{name}.py" for name in ("hugging_face", "transformer_lens")]
+    names = "hugging_face", "saved_models", "transformer_lens"
+    files = [f"tests/peer/against_{name}.py" for name in names]
     arguments = [*files, "--noconftest", *(session.posargs or ["-n", "2"])]
     session.run(project("lens", "lens"), "-m", "pytest", *arguments, env={"OMP_NUM_THREADS": "1"})
 

@@ -1,5 +1,6 @@
 """The audit's wall time and memory, and how its cost grows with the number of stimuli."""
 
+import os
 import resource
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from dataclasses import replace
 
 from threadpoolctl import threadpool_limits
 
-from mazeclaims.catalogue import CLAIMS, find_checkpoint
+from mazeclaims.catalogue import find_checkpoint
 from mazeclaims.experiments.junction import junction
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.samples import Mazes
@@ -19,9 +20,9 @@ from mazeclaims.nn.checkpoint import load_checkpoint
 
 
 def _audit(name: str, cache: str, *arguments: str) -> None:
-    command = [sys.executable, "-m", "pytest", ".", "--read-only", "-o", f"cache_dir={cache}"]
+    command = [sys.executable, "-m", "mazeclaims", "audit", "--read-only", *arguments]
     start = time.monotonic()
-    subprocess.run([*command, *arguments], cwd=CLAIMS, check=True)
+    subprocess.run(command, env=os.environ | {"MAZECLAIMS_CACHE": cache}, check=True)
     largest = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
     megabytes = largest / (1e6 if sys.platform == "darwin" else 1e3)
     print(

@@ -3,6 +3,7 @@ project:
   output-dir: _build
   render: [index.qmd]
   pre-render: prepare.py
+  resources: ["**/_*.qmd", "playground/*.html"] # so that `quarto preview paper/` sees their edits
 bibliography: refs.bib
 citeproc: true
 number-sections: true

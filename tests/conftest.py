@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -63,6 +64,23 @@ def project(tmp_path):
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, copy)
     return copy
+
+
+@pytest.fixture
+def quarto():
+    found = os.environ.get("QUARTO") or shutil.which("quarto")
+    return found or pytest.skip("needs Quarto, which `nox -s tests` installs")
+
+
+@pytest.fixture
+def render(quarto):
+    """Renders the paper of a project."""
+
+    def run(project, *arguments):
+        command = [quarto, "render", "paper/", *arguments]
+        return subprocess.run(command, cwd=project, capture_output=True, text=True)
+
+    return run
 
 
 @pytest.fixture

@@ -4,12 +4,7 @@ import json
 import re
 from xml.etree import ElementTree
 
-from mazeclaims.suites import shipped_suites
-
-from charts.readme import with_results
-from mazeclaims.audit.inventory import read_claims
-from mazeclaims.audit.ledger import default_ledger
-from mazeclaims.catalogue import CLAIMS, ROOT
+from mazeclaims.catalogue import ROOT
 
 
 def examples(page):
@@ -53,17 +48,11 @@ def test_adding_a_claim_through_to_the_paper(project, python):
 
     write_files("extending.md", project)
     assert "stale claims: backwards.accuracy (never recorded)" in run("paper/prepare.py").stderr
-    for suite in shipped_suites(CLAIMS):
-        recorded = run("-m", "pytest", "claims", "--suite", suite, "--record", "--stale", "-n", 0)
-        outcome = "1 skipped" if suite == "large" else "1 passed"
-        assert outcome in recorded.stdout, recorded.stdout
-    assert run("-m", "mazeclaims.report", project).stderr == run("paper/prepare.py").stderr == ""
-    texts = json.loads((project / "paper/_generated/numbers.json").read_text(encoding="utf-8"))[
-        "texts"
-    ]
-    assert float(texts["claim backwards.accuracy"]["text"].rstrip("%")) > 75
-
-
-def test_the_readmes_results_are_the_ledgers():
-    written = with_results(ROOT, read_claims(CLAIMS), default_ledger(CLAIMS).results)
-    assert (ROOT / "README.md").read_text(encoding="utf-8") == written
+    recorded = run("-m", "mazeclaims", "audit", "--record", "--stale")
+    tallies = re.findall(r"^(\w+): (\d) passed, 0 failed", recorded.stdout, re.M)
+    assert dict(tallies) == {"small": "1", "field": "1", "large": "0", "quick": "1"}, (
+        recorded.stdout
+    )
+    assert run("paper/draw.py").stderr == run("paper/prepare.py").stderr == ""
+    shown = json.loads(run("-m", "mazeclaims", "report", "backwards", "--json").stdout)
+    assert shown["readings"]["main"]["values"]["accuracy"]["mean"][0] > 75

@@ -13,7 +13,7 @@ from mazeclaims.mazes.edits import swapped
 from mazeclaims.mazes.lattice import Cell, cells
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rewiring import repaired
-from mazeclaims.mazes.rng import Stream
+from mazeclaims.mazes.rng import Floats, Stream
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.vocabulary import SPECIAL, cell_ids
 from mazeclaims.models.model import from_network
@@ -55,10 +55,17 @@ def _examples() -> dict[str, dict[str, Any]]:
     }
 
 
+def _rounded(weights: Floats) -> Any:
+    return (weights.round(DIGITS) + 0.0).tolist()  # the sum turns -0.0 into 0.0
+
+
 def _model(name: str, *, shuffled: bool) -> dict[str, Any]:
-    """The first seed. The probes read the search, so a model that does not search gets none."""
+    """The first seed. The probes read the search, so a model that does not search gets none.
+
+    They are fitted in double precision, in which every CPU gives the same digits.
+    """
     model = load_checkpoint(find_checkpoint(name))
-    config, subject = model.config, Subject(MAZES, from_network(model))
+    config, subject = model.config, Subject(MAZES, from_network(model).double())
     probes = distance_probes(subject) if shuffled else []
     return {
         "name": name,
@@ -67,8 +74,8 @@ def _model(name: str, *, shuffled: bool) -> dict[str, Any]:
         "owners": [config.owner(layer) for layer in range(config.layers)],
         "probes": [
             {
-                "weights": probe.coef_.round(DIGITS).tolist(),
-                "intercepts": probe.intercept_.round(DIGITS).tolist(),
+                "weights": _rounded(probe.coef_),
+                "intercepts": _rounded(probe.intercept_),
             }
             for probe in probes
         ],

@@ -90,7 +90,7 @@ def _declared_globs(tree: ast.Module, file: Path) -> list[str]:
 
 def _declared_files(globs: Sequence[str], file: Path) -> dict[str, Path]:
     """By their names from the module's folder. Hidden files are not matched."""
-    files = {}
+    files: dict[str, Path] = {}
     for pattern in globs:
         names = glob.glob(pattern, root_dir=file.parent, recursive=True)  # noqa: PTH207
         found = {Path(n).as_posix(): file.parent / n for n in names if (file.parent / n).is_file()}

@@ -4,18 +4,21 @@ import shutil
 import sys
 from base64 import b64decode
 from html.parser import HTMLParser
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 
 import mazeclaims as mc
-from mazeclaims.audit import runner
 from mazeclaims.audit.inventory import read_claims
 from mazeclaims.catalogue import ROOT, find_checkpoint
+from mazeclaims.nn.checkpoint import save_checkpoint
 from mazeclaims.report.answers import QUESTIONS
+from mazeclaims.report.report import Report
 from mazeclaims.storage import sha256
 
+ENDS = "html", "json"
 SOLVERS = """
 import numpy as np
 from mazeclaims.solvers.reference import BFS
@@ -125,12 +128,12 @@ def test_options_that_cannot_work(refused):
 
 
 def test_an_interrupted_audit_keeps_what_it_has(command, monkeypatch, tmp_path):
-    def measure(claim, *rest, real=runner.measure):
-        if claim.id == "relabel.non-chain":
+    def add(report, name, outcome, real=Report.add):
+        if name == "relabel.non-chain":
             raise KeyboardInterrupt
-        return real(claim, *rest)
+        real(report, name, outcome)
 
-    monkeypatch.setattr(runner, "measure", measure)
+    monkeypatch.setattr(Report, "add", add)
     assert command("audit", "--model", "bfs", "-k", "relabel", "--items", 20).returncode == 130
     report = json.loads(
         (tmp_path / "mazeclaims-report/partial/report.json").read_text(encoding="utf-8")
@@ -172,7 +175,7 @@ def test_a_model_that_cannot_walk_is_inconclusive():
     assert report.solve_rate.value == 0
 
 
-def test_the_report_opens_with_four_answers_and_draws_the_model_once(command, tmp_path):
+def test_the_report_opens_with_its_answers_and_draws_the_model_once(command, tmp_path):
     result = command("audit", "--model", "quick", "-k", "inject.", "--items", 60)
     assert "[0/" in result.stderr
     html = (tmp_path / "mazeclaims-report/report.html").read_text(encoding="utf-8")
@@ -197,6 +200,45 @@ def test_several_models_stand_side_by_side_and_names_stay_text(command, tmp_path
         assert name in page.text
         assert not [tag for tag, attributes in page.tags if attributes.get("src") == "x"]
     assert json.loads((folder / "model-1/report.json").read_bytes())["model"] == "bfs"
+
+
+def test_a_second_audit_keeps_the_first_and_leaves_a_whole_folder(command, tmp_path, monkeypatch):
+    def files(folder):
+        return {p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file()}
+
+    options, folder = ("-k", "relabel.baseline", "--items", 20, "-n", 0), tmp_path / "out"
+    assert command("audit", "--model", "bfs", *options, "--out", folder).returncode == 0
+    first = (folder / "report.json").read_bytes()
+    (folder / "notes.txt").write_text("Mine.")
+    command("audit", "--model", "bfs", "--model", "depth-2", *options, "--out", folder)
+    own = [f"{place}/report.{end}" for place in ("earlier/1", "model-1", "model-2") for end in ENDS]
+    assert files(folder) == {"notes.txt", "comparison.html", *own}
+    assert (folder / "earlier/1/report.json").read_bytes() == first
+    text = Page((folder / "comparison.html").read_text(encoding="utf-8")).text
+    for part in (
+        read_claims(ROOT / "claims")["relabel.baseline"].statement,
+        "96.3%",
+        "capped at 20",
+        "non-discriminating",
+    ):
+        assert part in text
+
+    def rename(source, target, real=Path.rename):
+        if target == folder / "report.json":
+            raise OSError(28, "No space left on device")
+        return real(source, target)
+
+    monkeypatch.setattr(Path, "rename", rename)
+    assert "No space left" in command("audit", "--model", "bfs", *options, "--out", folder).stderr
+    assert files(folder) == {"notes.txt", "comparison.html", *own}
+
+
+def test_a_checkpoint_with_no_record_is_audited_on_the_mazes_that_it_solves(command, tmp_path):
+    save_checkpoint(tmp_path / "bare.safetensors", mc.load("stan").network, {})
+    result = command("audit", "--model", "bare.safetensors", "-k", "junction.prim", "--items", 20)
+    assert "its generator is not declared; taking dfs" in result.stdout
+    report = json.loads((tmp_path / "mazeclaims-report/report.json").read_bytes())
+    assert report["mazes"]["generator"] == "dfs"
 
 
 def test_models_from_elsewhere_that_cannot_be_loaded(refused, tmp_path):

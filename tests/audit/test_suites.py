@@ -123,7 +123,7 @@ def test_a_suite_reads_the_same_however_it_was_saved(ours, suite, text, encoding
         ('expected."*" = "holds"\nroles.prim = "prim"', 'can only be "left out"'),
         ("roles.prim = []", "from 1 to 100 models"),
         ('roles.prim = ["runs/mine-9"]', "mine-9: no such folder"),
-        ('roles.prim = ["runs"]', "has its training finished"),
+        ('roles.prim = ["runs"]', "holds mine-0, mine-1, mine-2; name one"),
         ('roles.prim = ["runs/mine-0", "./runs/mine-0"]', "twice"),
     ],
 )

@@ -1,6 +1,5 @@
 import json
 import shutil
-import zipfile
 from dataclasses import replace
 from functools import cache
 from textwrap import indent
@@ -44,14 +43,14 @@ def test_solve_with_or_without_a_path(command, write, model):
     ]
 
 
-def test_a_folder_that_a_shipped_name_hides_is_pointed_out(command, write, tmp_path, monkeypatch):
+def test_a_shipped_name_beside_a_run_is_refused(command, refused, write, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    mazes, note = write(LINES[0]), "Using the shipped prim; for the folder here, write ./prim\n"
-    assert command("solve", mazes, "--model", "prim").stderr == ""
+    mazes = write(LINES[0])
     shutil.copytree(find_checkpoint("quick").parent, "prim")
-    assert command("solve", mazes, "--model", "prim").stderr == note
-    assert command("solve", mazes, "--model", "./prim").stderr == ""
-    assert note in command("audit", "--model", "prim", "-k", "solve.prim", "--items", 20).stderr
+    assert "shipped:prim for the first, or ./prim" in refused("solve", mazes, "--model", "prim")
+    assert "shipped:prim for the first, or ./prim" in refused("audit", "--model", "prim")
+    for name in ("./prim", "shipped:prim"):
+        assert command("solve", mazes, "--model", name).stderr == ""
 
 
 def test_a_wrong_path_is_an_answer(command, write, tmp_path):
@@ -95,7 +94,7 @@ def test_missing_things_are_named(refused, write, tmp_path):
     assert "holds no maze" in refused("solve", write(" "), "--model", "bfs")
     assert "primm: no such folder" in refused("solve", write(*LINES), "--model", "primm")
     assert "has no seed 9" in refused("solve", write(*LINES), "--model", "prim", "--seed", 9)
-    assert "model.safetensors: cannot read" in refused("solve", write(*LINES), "--model", tmp_path)
+    assert "holds no model" in refused("solve", write(*LINES), "--model", tmp_path)
 
 
 def test_a_shipped_checkpoint_that_was_exchanged_is_refused(project, python, write):
@@ -150,39 +149,6 @@ def test_reading_commands_never_import_torch(python, arguments):
     result = python("-X", "importtime", "-m", "mazeclaims", *arguments)
     assert result.returncode == 0
     assert " torch" not in result.stderr
-
-
-def test_the_wheel_works_from_any_folder(project, python, write, tmp_path):
-    built = python("-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=project)
-    assert built.returncode == 0, built.stderr
-    shutil.rmtree(project)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(tmp_path / "site")
-        assert "mazeclaims/nn/native/kernels.cpp" in wheel.namelist()
-
-    def run(*arguments):
-        return objects(
-            python("-m", "mazeclaims", *arguments, "--json", source=tmp_path / "site", cwd=tmp_path)
-        )
-
-    assert run("solve", write(LINES[0]), "--model", "prim")[0]["path"] == PATHS[0]
-    assert run("models")[0]["seeds"][0]["folder"].startswith(str(tmp_path / "site"))
-
-    for arguments in (("solve", write(LINES[0]), "--model"), ("audit", "--headline", "--suite")):
-        asked = python("-m", "mazeclaims", *arguments, "large", source=tmp_path / "site")
-        assert asked.returncode != 0
-        assert "copy its data/large-0/model.safetensors to" in asked.stdout + asked.stderr
-
-    def files():
-        paths = (tmp_path / "site").rglob("*")
-        return {path: path.stat().st_mtime_ns for path in paths if path.is_file()}
-
-    before = files()
-    arguments = "-B", "-m", "mazeclaims", "audit", "-k", "junction.prim", "--headline"
-    audit = python(*arguments, source=tmp_path / "site", cwd=tmp_path)
-    assert audit.returncode == 0, audit.stdout
-    assert "1 passed" in audit.stdout
-    assert files() == before
 
 
 def test_the_manuals_example(command, monkeypatch):

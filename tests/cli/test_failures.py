@@ -8,14 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from mazeclaims.audit.inventory import read_claims
 from mazeclaims.audit.ledger import Ledger, _seal
+from mazeclaims.audit.project import Project
 from mazeclaims.catalogue import CLAIMS
-from mazeclaims.cli import models
 from mazeclaims.errors import InputError
 from mazeclaims.storage import write_document
-
-CLAIM = '["a.b"]\nexperiment = "a"\nstatement = "So."\nmodels = ["prim"]\n'
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
@@ -45,21 +42,6 @@ def test_a_sealed_ledger_of_the_wrong_shape(tmp_path, claims):
         Ledger.read(tmp_path / "ledger.json")
 
 
-@pytest.mark.parametrize(
-    ("line", "cause"),
-    [
-        ('figures = { accuracy = "88.2%" }', r"a\.b\.figures\.accuracy must be"),
-        ('primary = "false"', r"a\.b\.primary must be true or false"),
-        ("figures = { accuracy = {} }", "accuracy"),
-        ("primery = true", "did you mean"),
-    ],
-)
-def test_a_claim_is_validated(tmp_path, line, cause):
-    (tmp_path / "source.toml").write_text(CLAIM + line, encoding="utf-8")
-    with pytest.raises(InputError, match=cause):
-        read_claims(tmp_path)
-
-
 def test_a_recipe_nested_too_deep(refused, tmp_path):
     (tmp_path / "r.toml").write_text(f"steps = {'[' * 5000}{']' * 5000}", encoding="utf-8")
     assert "nested" in refused("train", tmp_path / "r.toml", "--out", tmp_path / "run")
@@ -74,12 +56,12 @@ def test_shipping_after_a_recipe_has_changed(project, python):
 
 
 def test_a_model_that_no_claim_has_measured(command, monkeypatch):
-    monkeypatch.setattr(models, "shipped_ledgers", lambda _: [])
+    monkeypatch.setattr(Project, "ledgers", lambda _: [])
     assert "not measured" in command("models").stdout
 
 
 def test_the_audit_runs_from_a_path_with_a_bracket(project, python):
     moved = Path(shutil.move(project, project.with_name("copy [1]")))
-    arguments = "-m", "mazeclaims", "audit", "-k", "setup.vocabulary"
+    arguments = "-m", "mazeclaims", "audit", "-k", "setup.vocabulary", "--read-only"
     result = python(*arguments, source=moved / "src", cwd=CLAIMS.parent)
     assert "1 passed" in result.stdout, result.stdout + result.stderr

@@ -1,23 +1,12 @@
 """The paper, rendered by the real Quarto in a scratch copy of the project."""
 
 import json
-import os
 import re
-import shutil
-import subprocess
 
 import pytest
 
-QUARTO = os.environ.get("QUARTO") or shutil.which("quarto")
-pytestmark = pytest.mark.skipif(not QUARTO, reason="needs Quarto, which `nox -s tests` installs")
 
-
-def render(project, *arguments):
-    command = [QUARTO, "render", "paper", *arguments]
-    return subprocess.run(command, cwd=project, capture_output=True, text=True)
-
-
-def test_both_formats_render_and_every_number_links_to_its_row(project):
+def test_both_formats_render_and_every_number_links_to_its_row(project, render):
     result = render(project)
     assert result.returncode == 0, result.stderr
     assert (project / "paper/_build/index.pdf").read_bytes().startswith(b"%PDF")
@@ -63,13 +52,6 @@ def set_value(number):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (
-            append("paper/index.qmd", "\n{{< claim no.such >}}"),
-            "unknown claim 'no.such'.*mazeclaims report",
-        ),
-        (append("paper/index.qmd", "\n{{< control pair.correlation bfs >}}"), "no finite value"),
-        (append("paper/index.qmd", "\n{{< cliam junction.prim >}}"), "unknown shortcode"),
-        (append("paper/index.qmd", "\n$x = {{< claim junction.prim >}}$"), "inside maths"),
         (set_value(float("nan")), "edited by hand.*--record"),
         (set_value(88.2), "edited by hand.*--record"),
         (
@@ -82,42 +64,29 @@ def set_value(number):
         ),
         (
             edit("src/mazeclaims/experiments/recovery.py", "[::2]", "[1::2]"),
-            r"stale claims: recovery.returns, recovery.data \(code changed\); run .*--stale",
+            r"stale claims: recovery.returns, recovery.data.* \(code changed\); run .*--stale",
         ),
         (
-            edit("claims/source.toml", "usually picks", "never picks"),
+            edit("claims/test_junction.py", "usually picks", "never picks"),
             r"stale claims: junction.prim \(terms changed\)",
         ),
-        (
-            edit("src/mazeclaims/reporting/text.py", "record.value, unit", "record.low, unit"),
-            "printing",
-        ),
-        (append("paper/figures/relabel.svg", "\n"), "figures no longer match.*-s figures"),
+        (append("paper/figures/relabel.svg", "<!-- -->"), "figures no longer match.*-s figures"),
     ],
 )
-def test_the_render_refuses_and_names_the_cause(project, change, cause):
+def test_the_pre_render_refuses_and_names_the_cause(project, python, change, cause):
+    (old := project / "paper/_build").mkdir()
     change(project)
-    result = render(project, "--to", "html")
+    result = python(project / "paper/prepare.py")
     assert result.returncode != 0
     assert re.search(cause, result.stderr), result.stderr
-    assert not (project / "paper/_build/index.html").exists()
+    assert not old.exists()
 
 
-@pytest.mark.parametrize(
-    ("sentence", "cause"),
-    [
-        ("It is right 88% of the time.", "_limits.qmd: '88%' looks like a result typed by hand"),
-        ("It is at chance{{< given junction.prim not replicated >}}.", "rewrite the sentence"),
-        ("It is above chance{{< given junction.prim same direction >}}, or [50%]{.design}.", "^$"),
-    ],
-)
-def test_words_are_checked_like_numbers(project, python, sentence, cause):
-    append("paper/_limits.qmd", f"\n{sentence}\n")(project)
-    assert re.search(cause, python(project / "paper/prepare.py").stderr)
-
-
-def test_preparing_needs_nothing_but_the_standard_library(project, python):
+def test_a_good_checkout_needs_the_standard_library_alone_whatever_its_line_ends(project, python):
+    for pattern in ("paper/figures/*.svg", "README.md", "claims/*.*", "src/**/*.py", "src/**/*.h"):
+        for file in project.glob(pattern):
+            file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    for folder in ("src/mazeclaims/nn/native", "paper/figures", "claims"):
+        (project / folder / ".DS_Store").write_bytes(b"\0\1")
     assert python("-I", "-S", project / "paper/prepare.py").stderr == ""
-    assert json.loads((project / "paper/_generated/numbers.json").read_text(encoding="utf-8"))[
-        "appendix"
-    ]
+    assert (project / "paper/_generated/playground.js").exists()

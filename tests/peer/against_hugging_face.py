@@ -4,7 +4,6 @@ import io
 import json
 import math
 import re
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -352,46 +351,10 @@ def test_a_prompt_beyond_the_context_is_refused_by_name():
         mc.lab.inversion(mc.Subject(mc.Mazes(), model, 20), "closed")
 
 
-def test_files_that_would_need_code_or_pickles_are_refused(tmp_path):
-    model = mc.to_hugging_face(mc.load("prim"))
-    good = saved(model, tmp_path / "good")
-
-    def changed(**settings):
-        folder = shutil.copytree(good, tmp_path / "changed", dirs_exist_ok=True)
-        config = json.loads((good / "config.json").read_text()) | settings
-        (folder / "config.json").write_text(json.dumps(config))
-        (folder / "own.py").write_text("open('ran', 'w')")
-        return folder
-
-    def refused(path, cause):
-        with pytest.raises(mc.InputError, match=cause):
-            mc.load(path)
-
-    own_code = {"AutoConfig": "own.Config", "AutoModelForCausalLM": "own.Model"}
-    refused(changed(model_type="hers", auto_map=own_code), "never run")
-    assert mc.load(changed(auto_map=own_code)).layers == 6
-    assert not Path("ran").exists()
-    refused(changed(n_layer=7), "weights lack transformer.h.6")
-    refused(changed(n_inner=3), "in the shape that config.json asks for")
-    refused(changed(model_type="t5"), "not a causal language model")
-    (changed() / "model.safetensors").write_bytes(b"cut")
-    refused(tmp_path / "changed", "changed: .*header")
-    (good / "model.safetensors").unlink()
-    torch.save(model.state_dict(), good / "pytorch_model.bin")
-    refused(good, "only pytorch_model.bin; mazeclaims never unpickles")
-    refused(good / "pytorch_model.bin", "never unpickles")
-    objects = {"embed.W_E": np.full((2, 2), None)}
-    refused(as_zanj(mc.load("prim"), tmp_path / "m.zanj", **objects), "allow_pickle=False")
+def test_a_model_whose_tokens_see_later_ones_is_refused():
     bert = transformers.BertLMHeadModel(transformers.BertConfig(initializer_range=1.0, **SMALL))
-    refused(bert, "not causal")
-
-
-def test_a_hub_name_fetches_only_configs_and_safetensors(tmp_path, monkeypatch):
-    folder, asked = saved(mc.to_hugging_face(mc.load("prim")), tmp_path / "snapshot"), {}
-    download = lambda name, allow_patterns: asked.update({name: allow_patterns}) or folder  # noqa: E731
-    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
-    assert mc.load("her/model").layers == 6
-    assert all(pattern.endswith((".json", ".safetensors")) for pattern in asked["her/model"])
+    with pytest.raises(mc.InputError, match="not causal"):
+        mc.load(bert)
 
 
 def test_the_tutorial():
@@ -401,3 +364,5 @@ def test_the_tutorial():
     assert names["reach"].edges >= 5
     assert names["patches"].edge.value > names["patches"].others.value
     assert Path("tutorial.png").stat().st_size > 10_000
+    assert len(names["counts"]) > 4
+    assert Path("training.png").stat().st_size > 10_000

@@ -1,4 +1,4 @@
-"""What programs written against ed4b77d rely on. Names may be added here, but never changed."""
+"""What programs written against a release rely on. Names may be added here, but never changed."""
 
 import inspect
 import json
@@ -25,16 +25,19 @@ SIGNATURES = {
     "to_transformer_lens": "network",
 }
 FLAGS = {
-    "audit": "--headline -k --no-cache --model --seed --generator --size --items --out",
-    "report": "--json",
-    "solve": "--model --seed --json --plot",
+    "audit": """--headline -k --no-cache --model --seed --generator --size --items --out --suite
+        --stale --device --tokeniser""",
+    "report": "--json --suite --out",
+    "solve": "--model --seed --json --plot --tokeniser --ids --steps",
     "generate": "-n --count --generator --size --seed --split --format --no-path --out",
     "models": "--json",
-    "train": "--out --seed",
-    "sweep": "--out --seeds --jobs --slurm",
+    "train": "--out --seed --threads --device --graph",
+    "sweep": "--out --seeds --jobs --slurm --device --graph",
 }
-SESSIONS = "claims paper figures tests lint types sabotage peer lens browser benchmark"
-AUDIT_OPTIONS = "--first-seed --headline --fresh-seed --no-cache --record --read-only"
+SESSIONS = """claims paper figures tests lint types sabotage peer lens browser benchmark suites
+    still oldest pin"""
+AUDIT_OPTIONS = """--first-seed --headline --fresh-seed --no-cache --record --read-only --suite
+    --stale --device"""
 CLAIM_KEYS = """id experiment statement models figures quoted n points primary ours about seeds
     deviation caveat test readings verdict discrimination"""
 MODEL_KEYS = "name generator steps parameters size layers width heads mlp_width positions loops"
@@ -103,11 +106,14 @@ def test_commands_and_flags(name, capsys):
     assert not lacks(re.findall(r"-[\w-]+", capsys.readouterr().out), FLAGS[name])
 
 
-def test_sessions_and_the_audits_options(python):
+def test_sessions_and_the_audits_options(python, capsys):
     sessions = re.findall(r"@nox.session\ndef (\w+)", (ROOT / "noxfile.py").read_text("utf-8"))
     assert not lacks(sessions, SESSIONS)
     shown = python("-m", "pytest", "claims", "--help", cwd=ROOT).stdout
     assert not lacks(re.findall(r"--[\w-]+", shown), AUDIT_OPTIONS)
+    with pytest.raises(SystemExit):
+        main(["audit", "--help"])  # which is what the session runs
+    assert not lacks(re.findall(r"--[\w-]+", capsys.readouterr().out), AUDIT_OPTIONS)
 
 
 def test_json_keys(command):

@@ -74,7 +74,8 @@ def measure(
 ) -> Result:
     """The claim's result, less its verdicts. Raises ``NotApplicable`` if the suite has none."""
     cast = suite.cast(claim, cache) if claim.models else Cast([])
-    run, *further = [partial(test, models) for models in cast.seeds[: claim.seeds]] or [test]
+    runs = [partial(test, models) for models in cast.seeds[: claim.seeds]]
+    run, *further = runs or [partial(test)]
     first = _readings(run, scope, cast.left_out)
     _check_primary(claim, next(iter(first.values())))
     seeds = [first] if scope.first_only else [first, *_further_seeds(further)]

@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING
 from mazeclaims.audit.options import Options
 from mazeclaims.audit.project import Project
 from mazeclaims.audit.suite import Suite
-from mazeclaims.catalogue import find_checkpoint
 from mazeclaims.cli.options import MODEL_HELP, add_generator
 from mazeclaims.errors import InputError, printable
 from mazeclaims.mazes.descriptions import GRAMMAR, Description
-from mazeclaims.models.players import Player, find_players
+from mazeclaims.models.players import Player, find_player
 from mazeclaims.report import comparison
-from mazeclaims.report.report import OUT, Report
+from mazeclaims.report.report import COMPARISON, DOCUMENT, OUT, PAGE, PARTIAL, Report, save_files
 from mazeclaims.storage import make_folder
 from mazeclaims.study.suite import MazeSuite
 
@@ -36,7 +35,7 @@ def configure(group: _ArgumentGroup) -> None:
         help=f"once, or once for each --model: {GRAMMAR}",
     )
     add("--seed", type=int, help="which run of a shipped model (default: 0)")
-    add_generator(group, "the run's own, or else ")
+    add_generator(group, "the model's own, or else found by trial")
     add("--items", type=int, metavar="N", help="cap samples at N, for a slow model")
     add("--out", type=Path, metavar="DIR", help=f"for the report (default: {OUT})")
 
@@ -53,22 +52,13 @@ def refuse_with_ledger(arguments: Namespace) -> None:
             raise InputError(f"--{flag} goes with --model, or with a suite that has no ledger")
 
 
-def _player(name: str, seed: int | None, tokeniser: str | None) -> Player:
-    player, *_ = find_players(name, Path(), tokeniser and str(Description.parse(tokeniser)))
-    if player.checkpoint:
-        return Player(name, find_checkpoint(name, seed).resolve())
-    if seed is not None:
-        raise InputError(f"{name} has no seeds; a seed chooses a run of a shipped model")
-    return player
-
-
 def _players(arguments: Namespace) -> list[Player]:
     """A single tokeniser goes to each model that can take one."""
     names, tokenisers = arguments.model, arguments.tokeniser or [None]
     if len(tokenisers) not in (1, len(names)):
         raise InputError(f"give --tokeniser once, or once for each of the {len(names)} models")
     players = [
-        _player(name, arguments.seed, tokeniser)
+        find_player(name, arguments.seed, tokeniser and str(Description.parse(tokeniser)))
         for name, tokeniser in zip(names, cycle(tokenisers))
     ]
     if arguments.tokeniser and not any(player.tokeniser for player in players):
@@ -76,17 +66,23 @@ def _players(arguments: Namespace) -> list[Player]:
     return players
 
 
-def _into_report(reporting: "Reporting", folder: Path) -> Report:
-    make_folder(folder)
-    report = reporting.start()
+def _files(reports: Sequence[Report], *, compared: bool) -> dict[str, bytes]:
+    return comparison.files(reports) if compared else reports[0].files()
+
+
+def _measured(reportings: Sequence["Reporting"], folder: Path) -> list[Report]:
+    """An audit that stops early leaves what it has beside the last whole report."""
+    reports: list[Report] = []
     try:
-        reporting.fill(report)
+        for reporting in reportings:
+            reports.append(reporting.start())
+            reporting.fill(reports[-1])
     except (KeyboardInterrupt, InputError):
-        if report.results:
-            print(f"Kept so far: {printable(report.save(folder / 'partial'))}")
+        if any(report.results for report in reports):
+            save_files(folder / PARTIAL, _files(reports, compared=len(reportings) > 1))
+            print(f"Kept so far in {printable(folder / PARTIAL)}")
         raise
-    report.save(folder)
-    return report
+    return reports
 
 
 def run_suites(
@@ -101,16 +97,12 @@ def run_suites(
         if not isinstance(suite, MazeSuite):
             raise InputError(f"{suite.name} has no ledger, and only maze models get a report")
         reportings.append(Reporting(project, replace(suite, **overrides), options))
-    if len(reportings) == 1:
-        report = _into_report(reportings[0], folder)
-        print(f"{report}\n\nWrote {printable(folder / 'report.html')} and report.json")
-        return 0
-    reports = [
-        _into_report(reporting, folder / comparison.folder_of(number))
-        for number, reporting in enumerate(reportings, start=1)
-    ]
-    page = comparison.save(reports, folder)
-    print(f"{comparison.as_text(reports)}\n\nWrote {printable(page)} and each model's report")
+    is_comparison = len(reportings) > 1
+    reports = _measured(reportings, make_folder(folder))
+    print(comparison.as_text(reports) if is_comparison else reports[0], end="\n\n")
+    save_files(folder, _files(reports, compared=is_comparison))
+    page, rest = (COMPARISON, "each model's report") if is_comparison else (PAGE, DOCUMENT)
+    print(f"Wrote {printable(folder / page)} and {rest}")
     return 0
 
 

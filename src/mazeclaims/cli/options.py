@@ -10,11 +10,10 @@ MODEL_HELP = (
 )
 
 
-def add_generator(parser: _ActionsContainer, first_default: str = "") -> None:
-    parser.add_argument("--generator", choices=GENERATORS, help=f"default: {first_default}prim")
-    parser.add_argument(
-        "--size", type=int, metavar="N", help=f"the grid's side (default: {first_default}5)"
-    )
+def add_generator(parser: _ActionsContainer, default: str = "") -> None:
+    add = parser.add_argument
+    add("--generator", choices=GENERATORS, help=f"default: {default or 'prim'}")
+    add("--size", type=int, metavar="N", help=f"the grid's side (default: {default or 5})")
 
 
 def add_device(parser: _ActionsContainer, default: str) -> None:

@@ -82,6 +82,5 @@ def find_generator(model: Any, size: int) -> tuple[str, str]:
         if solved[chosen] == solved[best]:
             break
     counts = ", ".join(f"{count} {name}" for name, count in solved.items())
-    return chosen, (
-        f"its generator is not declared; taking {chosen} (of {tried} mazes each, it solves {counts})"
-    )
+    why = f"of {tried} mazes each, it solves {counts}"
+    return chosen, f"its generator is not declared; taking {chosen} ({why})"

@@ -88,23 +88,34 @@ def _on_its_mazes(player: Player, model: Any, declared: Declared) -> Player:
 
 
 def open_player(player: Player) -> Player:
-    """With its solver and, for a network, its mazes."""
+    """With its solver and, as far as they can be found, its mazes."""
     solver, declared = _opened(player)
     if declared is None and hasattr(solver, "decoder") and (player.generator or player.size):
         declared = Declared(solver.mazes.generator, solver.mazes.size)
-    if declared is None:
-        return replace(player, solver=solver)
-    return _on_its_mazes(player, solver, declared)
+    if declared is not None:
+        return _on_its_mazes(player, solver, declared)
+    if player.size is None and _may_misread(solver) and not hasattr(solver, "mazes"):
+        size, note = find_size(solver)
+        player = replace(player, size=size, notes=(*player.notes, *filter(None, [note])))
+    return replace(player, solver=solver)
 
 
-def _doubts(player: Player) -> list[str]:
-    """Refuses a model that another tokeniser fits better."""
+def fit_notes(player: Player) -> list[str]:
+    """What the user of an opened model should know. Refuses one that another tokeniser fits."""
     solver = player.solver
-    if not hasattr(solver, "with_tokeniser") or getattr(solver, "is_native", False):
-        return []
-    own = getattr(solver, "mazes", None) or Mazes(size=player.size or find_size(solver)[0])
+    own = getattr(solver, "mazes", None)
+    own = own if isinstance(own, Mazes) else Mazes()
     mazes = Mazes(player.generator or own.generator, player.size or own.size)
-    return check_fit(player.name, solver, mazes)
+    return [*_named(player), *check_fit(player.name, solver, mazes)]
+
+
+def _named(player: Player) -> list[str]:
+    return [f"{player.name}: {note}" for note in player.notes]
+
+
+def _may_misread(solver: Any) -> bool:
+    """Whether its tokeniser could be another."""
+    return hasattr(solver, "with_tokeniser") and not getattr(solver, "is_native", False)
 
 
 def load(
@@ -134,9 +145,8 @@ def load(
         raise InputError(f"{model} has no seeds; a seed chooses a run of a shipped model")
     tokeniser = None if tokeniser is None else str(tokeniser)
     player = open_player(replace(player, tokeniser=tokeniser, generator=generator, size=size))
-    notes = [f"{player.name}: {note}" for note in player.notes]
-    if tokeniser or not hasattr(model, "decoder"):  # a Model was checked when it was loaded
-        notes += _doubts(player)
-    for note in notes:
+    was_checked = hasattr(model, "decoder") and not tokeniser  # a Model, when it was loaded
+    needs_check = _may_misread(player.solver) and not was_checked
+    for note in fit_notes(player) if needs_check else _named(player):
         print(f"note: {printable(note)}", file=sys.stderr)
     return player.solver

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
-from mazeclaims.catalogue import MANIFEST
+from mazeclaims.catalogue import verify
 from mazeclaims.codehash import package_hash
-from mazeclaims.errors import InputError, NotApplicable
+from mazeclaims.errors import NotApplicable
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.models.players import Player
 from mazeclaims.nn.config import Config
@@ -46,12 +46,11 @@ def _cached(network: "Model", weights: object, folder: Path | None) -> Solver:
 
 
 @cache
-def _weights_hash(model: Player) -> str:
-    assert model.checkpoint
-    found = sha256(model.checkpoint)
-    if model.listed_hash and found != model.listed_hash:
-        raise InputError(f"{model.checkpoint}: does not match its hash in {MANIFEST.name}")
-    return found
+def _weights_hash(player: Player) -> str:
+    assert player.checkpoint
+    if player.listed_hash:
+        verify(player.checkpoint, player.listed_hash)
+    return player.listed_hash or sha256(player.checkpoint)
 
 
 @cache
@@ -126,11 +125,13 @@ def untrained(player: Player, seed: int, cache_folder: Path | None) -> Solver:
 
 
 @cache
-def own_mazes(model: Player) -> Mazes:
-    """The kind that the model was trained on."""
-    if recipe := model.recorded("recipe"):
-        return Mazes(recipe["data"]["generator"], recipe["model"]["size"])
-    if model.checkpoint:
-        return network(model).mazes
-    own = getattr(model.solver, "mazes", None)
-    return own if isinstance(own, Mazes) else Mazes()
+def own_mazes(player: Player) -> Mazes:
+    """The kind that was named for it or found on loading, or else that it was trained on."""
+    own = getattr(player.solver, "mazes", None)
+    if recipe := player.recorded("recipe"):
+        own = Mazes(recipe["data"]["generator"], recipe["model"]["size"])
+    elif not isinstance(own, Mazes):
+        own = Mazes()
+    return Mazes(
+        player.generator or own.generator, own.size if player.size is None else player.size
+    )

@@ -1,11 +1,12 @@
 """What a name stands for, found without loading it. Standard library only.
 
-``load``, suites and the commands all resolve names here. docs/loading.md gives the rules.
+``load``, suites and the commands all resolve names here. docs/own-models.md gives the rules.
 """
 
 import os
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -43,7 +44,7 @@ class Player:
     # The mazes, as the user named them or as loading settled them. With both, none are tried.
     generator: str | None = None
     size: int | None = None
-    notes: tuple[str, ...] = ()  # what was chosen for the user, in finding and loading it
+    notes: tuple[str, ...] = ()  # on what was chosen for the user, and on its fit
 
     def _record(self, checkpoint: Path) -> dict[str, Any]:
         """The record beside a checkpoint adds the curve, but may belong to another run."""
@@ -55,6 +56,11 @@ class Player:
     def recorded(self, key: Literal["recipe", "curve"]) -> Any:
         """None for a model that comes without a record of its training."""
         return self._record(self.checkpoint).get(key) if self.checkpoint else None
+
+    @cached_property
+    def is_whole_run(self) -> bool:
+        """Whether it is a checkpoint of ours that says how it was trained, so needs no trial."""
+        return self.recorded("recipe") is not None
 
     def identity(self) -> str | None:
         """Changes whenever the model does. None for a user's code, which may do anything."""

@@ -18,14 +18,12 @@ from mazeclaims.errors import InputError, printable
 from mazeclaims.experiments.generation import solve_rate
 from mazeclaims.experiments.overview import overview
 from mazeclaims.mazes.samples import Mazes
-from mazeclaims.models import opening
-from mazeclaims.models.fit import check_fit
 from mazeclaims.models.loading import load
 from mazeclaims.models.players import Player
-from mazeclaims.models.resolving import weight_hashes
+from mazeclaims.models.resolving import loaded, weight_hashes
 from mazeclaims.report.report import EVERY_ROLE, Report, Role
 from mazeclaims.study.casting import check_seeds
-from mazeclaims.study.roles import Roles, own_mazes
+from mazeclaims.study.roles import Roles
 from mazeclaims.study.suite import MazeSuite
 
 NOT_RUN = "the audit stopped before this claim"
@@ -72,7 +70,8 @@ def _role(suite: MazeSuite, role: str) -> Role:
 
 def suite_of_one(project: Project, player: Player, **settings: Any) -> MazeSuite:
     """The model plays every role."""
-    every_role = dict.fromkeys(roles(project.claims.values()), (player,))
+    seeds: tuple[Player, ...] = (player,)
+    every_role = dict.fromkeys(roles(project.claims.values()), seeds)
     name = player.name
     return MazeSuite(name=name, given_as=name, roles=every_role, alone=True, **settings)
 
@@ -84,7 +83,7 @@ class Reporting:
         suite = replace(suite, device=options.device or suite.device)
         players = [p for role in _distinct_roles(suite).values() for p in _players(suite, role)]
         # Other libraries' models lack our kernels and our reuse of lists, so they get fewer items.
-        is_slow = any(hasattr(player.solver, "decoder") for player in players)
+        is_slow = any(not getattr(player.solver, "is_native", True) for player in players)
         if is_slow and options.headline and suite.items is None:
             suite = replace(suite, items=HEADLINE_ITEMS)
         if options.fresh_seed is not None:
@@ -92,15 +91,8 @@ class Reporting:
         self.suite, self.audit = suite, Audit(project, suite, options)
         for role in _distinct_roles(suite).values():
             check_seeds(suite, role)
-        self.notes = [
-            note
-            for player in dict.fromkeys(players)
-            for note in check_fit(
-                player.name,
-                opening.network(player) if player.checkpoint else player.solver,
-                own_mazes(suite, player),
-            )
-        ]
+        checked = (p if p.solver is not None else loaded(p) for p in dict.fromkeys(players))
+        self.notes = [note for player in checked for note in player.notes]
 
     def start(self) -> Report:
         """The report with each role's solve rates and overview, and no claim yet."""
@@ -146,7 +138,7 @@ def audit_model(
     project = Project(CLAIMS)
     suite = suite_of_one(
         project,
-        Player(name, solver=load(solver)),
+        Player(name, solver=load(solver, generator=mazes.generator, size=mazes.size)),
         items=items,
         generator=mazes.generator,
         size=mazes.size,

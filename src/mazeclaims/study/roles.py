@@ -23,13 +23,12 @@ LARGER_GRID = "7x7"  # the start of the names of the roles that are about such m
 StandIn = Callable[["Roles", str], Subject]
 
 
-def own_mazes(suite: MazeSuite, model: Player) -> Mazes:
-    """The kind that the model was trained on, unless the suite names another."""
-    own = opening.own_mazes(model)
-    size = own.size if suite.size is None else suite.size
-    if size not in SIZES:
+def own_mazes(suite: MazeSuite, player: Player) -> Mazes:
+    """For one of ``suite.player``: the kind that it was trained on, or that the suite names."""
+    own = opening.own_mazes(player)
+    if own.size not in SIZES:
         raise InputError(f"an audit needs a grid size from {SIZES[0]} to {SIZES[-1]}")
-    return Mazes(suite.generator or own.generator, size, suite.split, suite.stimulus_seed)
+    return replace(own, split=suite.split, seed=suite.stimulus_seed)
 
 
 @dataclass(frozen=True)

@@ -22,10 +22,10 @@ LOADER = "mazeclaims.models.resolving"
 
 
 @cache
-def _ready(player: Player, device: str) -> Player:
+def _ready(player: Player, device: str, generator: str | None, size: int | None) -> Player:
     """Roles that share a model share one copy of it, and so its remembered experiments."""
-    player = replace(player, device=device)
-    return player if player.checkpoint else import_module(LOADER).loaded(player)
+    player = replace(player, device=device, generator=generator, size=size)
+    return player if player.is_whole_run else import_module(LOADER).loaded(player)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,8 +46,8 @@ class MazeSuite(Suite):
             raise InputError(f"an audit needs at least {FEWEST_ITEMS} items, not {self.items}")
 
     def player(self, role: str, seed: int) -> Player:
-        """On the suite's device, and loaded if it is no checkpoint of ours."""
-        return _ready(self.roles[role][seed], self.device)
+        """On the suite's device and mazes, and loaded unless it is a whole run of ours."""
+        return _ready(self.roles[role][seed], self.device, self.generator, self.size)
 
     @property
     def runs_every_control(self) -> bool:
@@ -59,7 +59,7 @@ class MazeSuite(Suite):
         return NOT_FOR_ONE_MODEL.get(claim.about, "") if self.alone else ""
 
     def modules(self) -> list[str]:
-        are_ours = all(player.checkpoint for seeds in self.roles.values() for player in seeds)
+        are_ours = all(player.is_whole_run for seeds in self.roles.values() for player in seeds)
         return ["mazeclaims.study.suites", *([] if are_ours else [LOADER])]
 
     def checkpoints(self, role: str) -> object:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from mazeclaims.audit.inventory import roles
 from mazeclaims.audit.project import Project
 from mazeclaims.audit.results import Verdict
-from mazeclaims.catalogue import shipped_models
+from mazeclaims.catalogue import SHIPPED, shipped_models
 from mazeclaims.errors import InputError
 from mazeclaims.mazes.descriptions import Description
 from mazeclaims.models.players import Player, find_players
@@ -96,7 +96,7 @@ def _roles(
                 raise InputError(
                     f"a claim lists the model {role!r}, which has no role here; {hint}"
                 )
-            named[role] = role
+            named[role] = SHIPPED + role
     tokeniser = file.tokeniser and str(Description.parse(file.tokeniser, folder))
     players = {}
     for role, names in named.items():

@@ -1,6 +1,7 @@
-"""Files that ed4b77d wrote. They are never regenerated."""
+"""Files that releases wrote: format-1/ by ed4b77d, format-2/ by d210b8a. They are never renewed."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from mazeclaims.schema import to_table
 from mazeclaims.training.folder import read_run
 from mazeclaims.training.recipe import load_recipe
 
-STORED = Path(__file__).with_name("format-1")
+STORED, LATER = (Path(__file__).with_name(f"format-{number}") for number in (1, 2))
 
 
 def holds(new, old):
@@ -35,12 +36,32 @@ def test_a_ledger_opens_whole_and_is_written_in_todays_format(tmp_path):
     assert Ledger.read(tmp_path / "ledger.json") == ledger
 
 
-def test_a_report_opens_whole(command):
-    old = json.loads((STORED / "report.json").read_bytes())
-    name, results, left_out = read_report(STORED)
+def test_a_suite_still_means_the_same_and_its_ledger_is_confirmed(command, tmp_path):
+    folder = shutil.copytree(LATER, tmp_path / "hers")
+    old = json.loads((folder / "ledger.json").read_bytes())
+    ledger = Ledger.read(folder / "ledger.json")
+    assert to_table(ledger.results) == old["claims"]
+    assert to_table(ledger.left_out) == old["left_out"]
+    arguments = "audit", "--suite", folder / "suite.toml", "--stale"
+    result = command(*arguments)
+    assert re.search(r"1 passed, 0 failed, \d+ skipped", result.stdout), result.stdout
+    renewed = to_table(Ledger.read(folder / "ledger.json").results)
+    assert renewed["junction.prim"]["readings"] == old["claims"]["junction.prim"]["readings"]
+    assert "No claim is stale" in command(*arguments).stdout
+
+
+def test_a_checkpoint_in_eight_bits_gives_the_same_answer():
+    (answer,) = mc.load(LATER, generator="prim").log_probs(mc.Mazes().take(1))
+    assert answer == pytest.approx(json.loads((LATER / "answer.json").read_bytes()), abs=1e-4)
+
+
+@pytest.mark.parametrize("folder", [STORED, LATER])
+def test_a_report_opens_whole(command, folder):
+    old = json.loads((folder / "report.json").read_bytes())
+    name, results, left_out = read_report(folder)
     assert (name, left_out) == (old["model"], old["not_tested"])
     assert holds(to_table(results), old["claims"])
-    assert command("report", next(iter(results)), "--out", STORED).returncode == 0
+    assert command("report", next(iter(results)), "--out", folder).returncode == 0
 
 
 def test_a_finished_run_is_still_that_of_its_recipe(command, tmp_path):
