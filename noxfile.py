@@ -201,7 +201,7 @@ def paper(session: nox.Session) -> None:
 def sabotage(session: nox.Session) -> None:
     """Plant faults in a scratch copy, and check that each is caught."""
     command, env = quarto(session)
-    session.run(project(), "tests/sabotage.py", *session.posargs, env=env | {"QUARTO": command})
+    session.run(project(), "tests/sabotage", *session.posargs, env=env | {"QUARTO": command})
 
 
 @nox.session

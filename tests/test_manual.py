@@ -29,6 +29,14 @@ def test_the_five_lines_and_how_they_show_in_a_notebook():
         assert "SE" in "".join(ElementTree.fromstring(markup).itertext())
 
 
+def test_hooks_and_the_lab():
+    exec(examples("api.md")[1], names := {})
+    model = names["model"]
+    assert abs(names["erased"] - model.run(model.mazes.take(8))).max() > 1
+    exec(examples("lab.md")[0], names)
+    assert names["counts"].repaired.value > 60
+
+
 def test_auditing_your_own_model(tmp_path, python):
     write_files("own-models.md", tmp_path)
     (line,) = re.findall(

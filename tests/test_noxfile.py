@@ -1,7 +1,9 @@
 """How the sessions install things. No index but a local one is asked."""
 
+import os
 import re
 import runpy
+import subprocess
 import sys
 import venv
 import zipfile
@@ -45,3 +47,15 @@ def test_torch_comes_from_its_own_index_without_its_dependencies(noxfile, tmp_pa
     alternatives = noxfile["torch_install"]("torch==0.1", page.parent.as_uri())
     noxfile["pip_install"](tmp_path / "env/bin/python", alternatives)
     assert list((tmp_path / "env").rglob("torch.py"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the script is for bash")
+def test_a_slow_machine_runs_every_check(tmp_path):
+    """bash takes its clock from SECONDS. Each program is a stand-in that notes its arguments."""
+    for program in ("python3", "git", "chromium"):
+        (tmp_path / program).write_text(f'#!/bin/sh\necho "$@" >> "{tmp_path}/asked"\n')
+        (tmp_path / program).chmod(0o755)
+    environment = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "SECONDS": "100000"}
+    subprocess.run([ROOT / ".ci/run"], env=environment, check=True)
+    wanted = "tests lint types claims suites browser sabotage lens"
+    assert set(wanted.split()) <= set((tmp_path / "asked").read_text().split())

@@ -92,7 +92,7 @@ def gated():
         ([above_half(p) for p in (55, 60, 90)], {}, "the seeds differ"),
         ([fact(True), fact(False)], {}, "the seeds differ"),
         ([undefined()], {}, "a value is undefined"),
-        ([above_half(52.5)], {"family": "abc", "primary": True}, "undecided once the four"),
+        ([above_half(52.5)], {"family": "xyz", "primary": True}, "undecided once the four"),
     ],
 )
 def test_inconclusive_states_its_cause(seeds, terms, cause):

@@ -46,7 +46,7 @@ def check_prose(markdown, paper=Path()):
         ('<abbr title="It gets 12">it</abbr>', "12"),
         ("`#text(size: 8pt)[12]`{=typst}", "12"),
         ('<script>note.textContent = "It gets 12.";</script>', "12"),
-        ('<style>p::after { width: 50%; content: "12%" }</style>', "12%"),
+        ('\n\n<style>p::after { width: 50%; content: "12%" }</style>\n\n', "12%"),
     ],
 )
 def test_a_number_typed_by_hand_is_refused_and_quoted_whole(typed, quoted):
