@@ -34,7 +34,7 @@ from itertools import permutations
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Precondition, Verdict, claim
 from mazeclaims.experiments.layouts import base_rates, border_edges
-from mazeclaims.experiments.probe import FIT, SITES, cka, probe_walls, stimuli
+from mazeclaims.experiments.probe import FIT, SITES, TEST, cka, probe_walls, stimuli
 from mazeclaims.solvers.encoders import TokenCounts
 from mazeclaims.stats import average, combine, exact
 
@@ -303,7 +303,9 @@ def test_common_edges_gain_least(models):
     guess leaves little to gain. The equal-noise control shows this.
     """
     correlations = {name: own(models, name).rate_gain_correlation() for name in MODELS}
-    return Finding(correlations, [correlations["stan"] < -0.5])
+    # On fewer mazes, noise pulls the correlation further towards zero than its interval allows.
+    enough = Precondition(f"{TEST:,} test mazes", lambda: correlations["stan"].n >= TEST)
+    return Finding(correlations, [correlations["stan"] < -0.5], [enough])
 
 
 @claim(

@@ -3,7 +3,24 @@ project:
   output-dir: _build
   render: [index.qmd]
   pre-render: prepare.py
-  resources: ["**/_*.qmd", "playground/*.html"] # so that `quarto preview paper/` sees their edits
+# `quarto preview` reads an included file again only if this file names it.
+watched:
+  - _abstract.qmd
+  - _introduction.qmd
+  - _method.qmd
+  - _shortcut.qmd
+  - _search.qmd
+  - _programs.qmd
+  - _tests.qmd
+  - _limits.qmd
+  - _bookkeeping.qmd
+  - _junctions.qmd
+  - _probes.qmd
+  - _moves.qmd
+  - _prim.qmd
+  - _interventions.qmd
+  - _field.qmd
+  - playground/playground.html
 bibliography: refs.bib
 citeproc: true
 number-sections: true

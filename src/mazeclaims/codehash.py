@@ -29,7 +29,8 @@ def parse(text: str, file: Path) -> ast.Module:
     try:
         return ast.parse(text)
     except SyntaxError as error:
-        raise InputError(f"{file}, line {error.lineno}: {error.msg}") from None
+        place = f"{file}, line {error.lineno}" if error.lineno else file
+        raise InputError(f"{place}: {error.msg}") from None
 
 
 def _is_docstring(node: object) -> bool:

@@ -1,7 +1,8 @@
 project:
   type: default
   output-dir: _build
-  resources: ["**/_*.qmd"] # so that `quarto preview paper/` sees an edit of an included file
+# `quarto preview` reads an included file again only if this file names it.
+watched: []
 filters: [claims]
 format:
   html:

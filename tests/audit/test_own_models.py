@@ -134,7 +134,7 @@ def test_an_interrupted_audit_keeps_what_it_has(command, monkeypatch, tmp_path):
         real(report, name, outcome)
 
     monkeypatch.setattr(Report, "add", add)
-    assert command("audit", "--model", "bfs", "-k", "relabel", "--items", 20).returncode == 130
+    assert command("audit", "--model", "bfs", "-k", "relabel.", "--items", 20).returncode == 130
     report = json.loads(
         (tmp_path / "mazeclaims-report/partial/report.json").read_text(encoding="utf-8")
     )
@@ -193,7 +193,7 @@ def test_several_models_stand_side_by_side_and_names_stay_text(command, tmp_path
     name = "<img src=x> & co" if sys.platform != "win32" else "hers & co"
     shutil.copytree(find_checkpoint("quick").parent, tmp_path / name)
     result = command("audit", "--model", "bfs", "--model", name, "-k", "knockout.e", "--items", 20)
-    assert re.search(r"knockout.edges +not tested: needs the inside.* nats", result.stdout)
+    assert re.search(r"knockout.edges .*not tested: needs the inside.* nats", result.stdout)
     folder = tmp_path / "mazeclaims-report"
     for file in ("comparison.html", "model-2/report.html"):
         page = Page((folder / file).read_text(encoding="utf-8"))

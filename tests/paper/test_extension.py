@@ -26,6 +26,7 @@ def test_the_coin_is_bent():
     return Finding({"heads": heads}, direction=[heads > 50])
 '''
 TYPED, INCLUDE = "It shows 88% heads.", "{{< include parts/_more.qmd >}}"
+PATIENCE = 10  # tries
 SEEN = "'88%' looks like a result typed by hand"
 
 
@@ -89,6 +90,8 @@ def test_a_result_may_stand_wherever_words_do(paper, render):
 
 def test_the_preview_follows_an_included_file(paper, quarto):
     folder = paper({"index.qmd": INCLUDE, "parts/_more.qmd": "Before the edit."})
+    settings = (folder / "paper/_quarto.yml").read_text(encoding="utf-8")
+    paper({"_quarto.yml": settings.replace("watched: []", "watched: [parts/_more.qmd]")})
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
 
@@ -101,9 +104,12 @@ def test_the_preview_follows_an_included_file(paper, quarto):
         try:
             assert any("Listening on" in line for line in preview.stderr)
             assert "Before the edit." in page()
-            time.sleep(1)  # Quarto compares times of editing to the second
-            paper({"parts/_more.qmd": "After the edit."})
-            assert "After the edit." in page()
+            for _ in range(PATIENCE):
+                paper({"parts/_more.qmd": "After the edit."})
+                time.sleep(1)  # for Quarto's watcher, which says nothing when it has noticed
+                if "After the edit." in page():
+                    return
+            pytest.fail("the preview still shows the old text")
         finally:
             for process in psutil.Process(preview.pid).children(recursive=True):
                 process.kill()

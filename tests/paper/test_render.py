@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from mazeclaims.catalogue import ROOT
+
 
 def test_both_formats_render_and_every_number_links_to_its_row(project, render):
     result = render(project)
@@ -90,3 +92,10 @@ def test_a_good_checkout_needs_the_standard_library_alone_whatever_its_line_ends
         (project / folder / ".DS_Store").write_bytes(b"\0\1")
     assert python("-I", "-S", project / "paper/prepare.py").stderr == ""
     assert (project / "paper/_generated/playground.js").exists()
+
+
+def test_the_preview_watches_every_included_file():
+    texts = (file.read_text(encoding="utf-8") for file in (ROOT / "paper").glob("*.qmd"))
+    included = set(re.findall(r"{{< include (\S+) >}}", "".join(texts)))
+    settings = (ROOT / "paper/_quarto.yml").read_text(encoding="utf-8")
+    assert {"_abstract.qmd"} < included <= set(re.findall(r"^  - (\S+)$", settings, re.M))

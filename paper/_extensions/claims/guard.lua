@@ -3,9 +3,6 @@ local shared = require("./shared")
 
 local function check(element)
   local text = element.text
-  if text:find("%x+%-%x+%-%x+%-%x+%-%x+;7B7B3C") or (element.t == "Math" and text:find(shared.PENDING)) then
-    shared.refuse("shortcode inside maths; close the $ first")
-  end
   if text:find(shared.PENDING) then shared.refuse("a result cannot stand here: " .. text:match(shared.PENDING)) end
   if text:find("{{<", 1, true) then shared.refuse("unknown shortcode: " .. text) end
   if text:find("^%?@") or text:find("^%?%a+:") then shared.refuse("unresolved reference: " .. text) end

@@ -38,7 +38,11 @@ def _read_settings(path: Path) -> Settings:
     except configparser.Error as error:
         raise InputError(f"{path}: {' '.join(str(error).split())}") from None
     try:
-        return from_table(Settings, dict(parser[SECTION]) if SECTION in parser else {})
+        settings = from_table(Settings, dict(parser[SECTION]) if SECTION in parser else {})
+        for key, value in vars(settings).items():
+            if value.startswith(("'", '"')):
+                raise InputError(f"write {key} without quotes")
+        return settings
     except InputError as error:
         raise InputError(f"{path}: [{SECTION}]: {error}") from None
 

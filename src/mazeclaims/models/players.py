@@ -10,7 +10,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from mazeclaims.catalogue import CHECKPOINT, RECORD, SHIPPED, check_seed, shipped_models
+from mazeclaims.catalogue import (
+    CHECKPOINT,
+    RECORD,
+    SHIPPED,
+    check_seed,
+    require_installed,
+    shipped_models,
+)
 from mazeclaims.errors import InputError
 from mazeclaims.foreign import CONFIG, HUB_NAME, Foreign, find_foreign, from_hub, refuse_pointer
 from mazeclaims.mazes.descriptions import NAMES, Description, located
@@ -66,6 +73,7 @@ class Player:
         """Changes whenever the model does. None for a user's code, which may do anything."""
         if self.checkpoint is None:
             return self.content or None
+        require_installed(self.checkpoint)
         record = self.recorded("recipe"), self.recorded("curve")
         return digest([sha256(self.checkpoint), self.listed_hash, *record])
 

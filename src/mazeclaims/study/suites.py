@@ -61,7 +61,7 @@ def _read_file(table: dict[str, Any]) -> _File:
             raise InputError(f"{key} stands under [roles]; move it above that line")
     found = table.pop("format", 1)
     if found not in range(1, FORMAT + 1):
-        raise InputError(f"in format {found}, but this release reads format {FORMAT}")
+        raise InputError(f"in format {found!r}, but this release reads format {FORMAT}")
     return from_table(_File, _from_format_1(table) if found == 1 else table)
 
 

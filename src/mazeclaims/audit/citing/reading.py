@@ -10,10 +10,12 @@ from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
 
+from mazeclaims.errors import InputError
 from mazeclaims.storage import read_text
 
 # The extension's shared.lua puts a shortcode's words between two private-use characters.
 PENDING = re.compile("\ue002(.*?)\ue003")
+_UNEXPANDED = re.compile("\ue002|;7B7B3C")  # or as Quarto hides one from Pandoc: "{{<" in hex
 EXEMPT = "\ue001"  # in place of words that are not typed prose
 # Constants of the design, terms that are being defined, and what a program has written.
 EXEMPT_CLASSES = {"design", "term", "from-ledger", "quarto-xref", "header-section-number"}
@@ -118,6 +120,8 @@ def _words(node: Any, paper: Path) -> Iterator[str]:
         yield content
     elif kind in ("Space", "SoftBreak", "LineBreak"):
         yield " "
+    elif kind == "Math" and _UNEXPANDED.search(content[1]):
+        raise InputError("shortcode inside maths; close the $ first")
     elif kind in ("Math", "Code", "CodeBlock"):
         is_exempt = kind != "Math" and _is_exempt(content[0][1])
         yield EXEMPT if is_exempt else re.sub(r"[\\{}]", "", content[1])
