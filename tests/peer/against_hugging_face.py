@@ -20,6 +20,7 @@ import mazeclaims as mc
 from mazeclaims.audit.inventory import read_claims
 from mazeclaims.catalogue import CLAIMS
 from mazeclaims.cli import main
+from mazeclaims.mazes.descriptions import Description
 from mazeclaims.mazes.tokenisers import rasterized
 from mazeclaims.mazes.vocabulary import PATH_START, SEPARATOR, TOKENS
 from mazeclaims.models.to_hugging_face import doubled, half_split
@@ -231,9 +232,12 @@ def test_a_folders_own_vocabulary_is_used(tmp_path):
 
 
 def test_a_start_token_and_left_padding_reach_every_intervention(tmp_path):
-    hooked = mc.load(as_zanj(mc.load("prim"), tmp_path / "m.zanj"))
-    assert (str(hooked.description), hooked.mazes) == ("uniform,start", mc.Mazes("prim", 5))
-    hooked = mc.load(hooked, tokeniser="uniform,start,pad=120")
+    file = as_zanj(mc.load("prim"), tmp_path / "m.zanj")
+    with pytest.raises(mc.InputError, match="with the tokeniser uniform,start, but"):
+        mc.load(file)
+    hooked = mc.load(file, tokeniser="uniform")
+    assert hooked.mazes == mc.Mazes("prim", 5)
+    hooked = hooked.with_tokeniser(Description.parse("uniform,start,pad=120"))
     with torch.no_grad():
         rows = [[10] * (119 - len(mc.encode(p))) + [0, *mc.encode(p)] for p in PROMPTS]
         by_hand = hooked.decoder.module(torch.tensor(rows)).logits[:, -1].log_softmax(-1)
@@ -266,18 +270,30 @@ def values(results, claim):
     }
 
 
+def as_the_trainer_leaves_it(model, folder):
+    """After one step that moves no weight."""
+    ids = mc.encode(PROMPTS[0])
+    settings = transformers.TrainingArguments(
+        folder, max_steps=1, learning_rate=0.0, use_cpu=True, report_to=[]
+    )
+    rows, collate = [{"input_ids": ids, "labels": ids}], transformers.default_data_collator
+    transformers.Trainer(model.requires_grad_(), settings, collate, rows).train()
+    return folder
+
+
 def test_from_a_wheel_one_command_answers_all_that_a_checkpoint_of_ours_does(tmp_path):
     def run(*words):
         done = subprocess.run([sys.executable, *map(str, words)], capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
 
     run("-m", "pip", "install", "--no-deps", "--target", tmp_path, ROOT)
-    folder = saved(mc.to_hugging_face(mc.load("terry")), tmp_path / "her model")
+    folder = as_the_trainer_leaves_it(mc.to_hugging_face(mc.load("terry")), tmp_path / "her run")
     run("-c", f"import mazeclaims; assert mazeclaims.__file__.startswith({str(tmp_path)!r})")
     options = "--generator", "dfs", "--items", 20
     run("-m", "mazeclaims", "audit", "--model", folder, "--model", "terry", *options)
     theirs, ours = (report(f"mazeclaims-report/model-{number}") for number in (1, 2))
     assert theirs["not_tested"] == ours["not_tested"]
+    assert {"shortcut.counts", "search.direction", "steer.probe"} <= theirs["claims"].keys()
     for name in theirs["not_tested"]:
         about_one = read_claims(CLAIMS)[name].about == "one model"
         assert not about_one or re.search("7x7|these mazes", theirs["not_tested"][name])
@@ -286,7 +302,7 @@ def test_from_a_wheel_one_command_answers_all_that_a_checkpoint_of_ours_does(tmp
             assert values(theirs, name) == pytest.approx(values(ours, name), abs=0.02, rel=0.01), (
                 name
             )
-    weights = sha256(folder / "model.safetensors")
+    weights = sha256(folder / "checkpoint-1/model.safetensors")
     assert theirs["roles"]["all"]["weights"] == [{"model.safetensors": weights}]
     assert theirs["libraries"]["transformers"] == transformers.__version__
 
