@@ -49,10 +49,6 @@ class Shipped:
     folder: Path
     sha256: str
 
-    def verified_checkpoint(self) -> Path:
-        verify(self.folder / CHECKPOINT, self.sha256)
-        return self.folder / CHECKPOINT
-
 
 @dataclass(frozen=True)
 class Manifest:
@@ -82,14 +78,9 @@ def shipped_models() -> dict[str, list[Shipped]]:
     }
 
 
-def find_checkpoint(model: str | Path, seed: int | None = None) -> Path:
-    """For a shipped name, or else a run's folder or file. A user's name goes to ``find_player``."""
-    shipped = shipped_models()
-    if isinstance(model, str) and (runs := shipped.get(model.removeprefix(SHIPPED))):
-        return runs[check_seed(model, seed, len(runs))].verified_checkpoint()
-    path = Path(model)
-    if not path.exists():
-        raise InputError(f"{model}: no such folder or shipped model ({', '.join(shipped)}, bfs)")
-    if seed is not None:
-        raise InputError(f"{model} is one run; a seed chooses among the runs of a shipped model")
-    return path / CHECKPOINT if path.is_dir() else path
+def find_checkpoint(name: str, seed: int | None = None) -> Path:
+    """Of a shipped model. What a user has typed goes to ``models.players``."""
+    runs = shipped_models()[name]
+    checkpoint = (run := runs[check_seed(name, seed, len(runs))]).folder / CHECKPOINT
+    verify(checkpoint, run.sha256)
+    return checkpoint

@@ -46,3 +46,13 @@ def test_so_is_every_kind_of_product(rows):
     with Quicker():
         found = products()
     torch.testing.assert_close(found, products())
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (0, 2, 1), (0, 0, 0)])
+def test_also_where_queries_keys_and_values_are_cut_from_one_product(order):
+    parts = drawn(2, 9, 3, 4, 16).permute(2, 0, 3, 1, 4)
+    q, k, v = (parts[number] for number in order)
+    with Quicker():
+        found = F.scaled_dot_product_attention(q, k, v, is_causal=True)
+    wanted = F.scaled_dot_product_attention(q, k, v, is_causal=True)
+    torch.testing.assert_close(found, wanted, atol=1e-5, rtol=0)

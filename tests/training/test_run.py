@@ -168,7 +168,12 @@ def test_a_run_goes_on_from_a_shipped_model_on_fresh_mazes():
 
 
 @pytest.mark.parametrize(
-    ("start", "cause"), [("stanley", "start: stanley: no such"), ("stan", "model.layers must be")]
+    ("start", "cause"),
+    [
+        ("stanley", "start: stanley: no such"),
+        ("stan", "model.layers must be"),
+        ("bfs", "no network"),
+    ],
 )
 def test_an_impossible_start_is_refused_and_leaves_the_folder_free(tmp_path, refused, start, cause):
     (tmp_path / "r.toml").write_text(f"start = {start!r}\n{TINY}")

@@ -5,7 +5,7 @@ import pickle
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
@@ -89,13 +89,16 @@ class Pool:
             if process:
                 process.close()
 
-    def run(self, batches: Sequence[Sequence[Claim]]) -> Iterator[Answer]:
+    def run(
+        self, batches: Sequence[Sequence[Claim]], meanwhile: Callable[[], None]
+    ) -> Iterator[Answer]:
         """In the order in which they finish. Closing the iterator ends the workers."""
         self._waiting += batches
         threads = [Thread(target=self._serve) for _ in batches[: self._size]]
         try:
             for thread in threads:
                 thread.start()
+            meanwhile()
             for _ in range(sum(map(len, batches))):
                 if isinstance(answer := self._answers.get(), Exception):
                     raise answer

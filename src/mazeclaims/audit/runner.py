@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -22,6 +22,8 @@ from mazeclaims.schema import from_table, to_table
 from mazeclaims.storage import digest, write_atomically
 
 Outcome = Result | LeftOut | Fault
+# Work for this process once the workers are busy. It is given the cache that they use.
+Meanwhile = Callable[[Path | None], None]
 
 
 def _load(path: Path) -> Result | LeftOut | None:
@@ -47,7 +49,7 @@ def _by_file(claims: Iterable[Claim]) -> list[list[Claim]]:
         files[claim.file].append(claim)
 
     def cost(batch: list[Claim]) -> int:
-        return sum(len(claim.models) + 3 * bool(claim.controls) for claim in batch)
+        return sum(len(c.models) + len(c.source) + 3 * bool(c.controls) for c in batch)
 
     return sorted(files.values(), key=cost, reverse=True)
 
@@ -83,12 +85,19 @@ class Runner:
             self.reused.add(claim.id)
         return outcome or None
 
-    def _answers(self, claims: Sequence[Claim]) -> Generator[Answer, None, None]:
+    def _answers(
+        self, claims: Sequence[Claim], meanwhile: Meanwhile | None
+    ) -> Generator[Answer, None, None]:
+        def own_work() -> None:
+            if meanwhile:
+                meanwhile(self.job.cache)
+
         if self.workers:
             isolated = self.suite.ledger is not None
             pool = Pool(self.job, self.project.search, self.workers, isolated=isolated)
-            yield from pool.run(_by_file(claims))
+            yield from pool.run(_by_file(claims), own_work)
         else:
+            own_work()
             worker = Worker(self.job)
             yield from ((claim, worker.measure(claim), set()) for claim in claims)
 
@@ -119,7 +128,9 @@ class Runner:
         files = [*self.fingerprints.measuring(claim).files, *self.suite.files(claim)]
         return [file.stat().st_mtime_ns for file in files if file.exists()]
 
-    def run(self, claims: Sequence[Claim]) -> Generator[tuple[Claim, Outcome], None, None]:
+    def run(
+        self, claims: Sequence[Claim], meanwhile: Meanwhile | None = None
+    ) -> Generator[tuple[Claim, Outcome], None, None]:
         """Holm's correction couples the primary claims, so the verdicts are left for ``judge``."""
         known = {claim.id: self._known(claim) for claim in claims}
         for claim in claims:
@@ -128,7 +139,7 @@ class Runner:
         unknown = [claim for claim in claims if not known[claim.id]]
         edited = {claim.id: self._times_of_editing(claim) for claim in unknown}
         faults: dict[str, Fault] = {}  # by file, since what one claim read may serve the next
-        with closing(self._answers(unknown)) as answers:
+        with closing(self._answers(unknown, meanwhile)) as answers:
             for claim, outcome, used in answers:
                 if fault := self._beyond_fingerprint(claim, used):
                     faults.setdefault(claim.file, fault)

@@ -17,7 +17,7 @@ from mazeclaims.audit.ledger import EditedLedger, Ledger
 from mazeclaims.audit.options import Options
 from mazeclaims.audit.project import Project
 from mazeclaims.audit.results import LeftOut, Result
-from mazeclaims.audit.runner import Outcome, Runner
+from mazeclaims.audit.runner import Meanwhile, Outcome, Runner
 from mazeclaims.audit.suite import Suite
 from mazeclaims.audit.verdicts import judge, judge_all
 from mazeclaims.audit.worker import Fault
@@ -118,12 +118,14 @@ class Audit:
             workers = max(workers, 1)
         return Runner(self.project, self.suite, options.scope, cache, workers)
 
-    def run(self, claims: Sequence[Claim]) -> Generator[Checked, None, None]:
+    def run(
+        self, claims: Sequence[Claim], meanwhile: Meanwhile | None = None
+    ) -> Generator[Checked, None, None]:
         """In the order in which they finish. Closing the generator ends the workers."""
         with ExitStack() as stack:
             runner = self._runner(stack)
             self.reused = runner.reused
-            for claim, outcome in stack.enter_context(closing(runner.run(claims))):
+            for claim, outcome in stack.enter_context(closing(runner.run(claims, meanwhile))):
                 if isinstance(outcome, Fault):
                     yield Checked(claim, outcome, outcome.details + outcome.cause)
                     continue

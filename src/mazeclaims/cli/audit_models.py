@@ -78,8 +78,8 @@ def _measured(reportings: Sequence["Reporting"], folder: Path) -> list[Report]:
             reports.append(reporting.start())
             reporting.fill(reports[-1])
     except (KeyboardInterrupt, InputError):
-        if any(report.results for report in reports):
-            save_files(folder / PARTIAL, _files(reports, compared=len(reportings) > 1))
+        if begun := [report for report in reports if report.roles and report.results]:
+            save_files(folder / PARTIAL, _files(begun, compared=len(reportings) > 1))
             print(f"Kept so far in {printable(folder / PARTIAL)}")
         raise
     return reports

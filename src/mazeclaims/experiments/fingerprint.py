@@ -31,10 +31,6 @@ DISTINCT = 0.05  # the least share of junctions on which a planted candidate sta
 ROUNDS = 500
 
 
-def _validation(subject: Subject) -> Subject:
-    return replace(subject, mazes=replace(subject.mazes, split="validation", seed=0))
-
-
 @remembered
 def _items(mazes: Mazes, number: int) -> list[Junction]:
     """Where the candidates disagree: long chains, and short ones with a misleading dead branch."""
@@ -51,7 +47,7 @@ def outcomes(subject: Subject) -> Floats:
 
 def errs_at_least(subject: Subject, errors: int) -> bool:
     """Both where the mixtures are scored and where they are fitted."""
-    return all((1 - outcomes(each)).sum() >= errors for each in (subject, _validation(subject)))
+    return all((1 - outcomes(each)).sum() >= errors for each in (subject, subject.on("validation")))
 
 
 def _choices(subject: Subject) -> Floats:
@@ -96,13 +92,13 @@ def best_fit(subject: Subject, correct: Floats, among: Iterable[str] = CANDIDATE
 
 def best_candidate(subject: Subject, among: Iterable[str] = CANDIDATES) -> str:
     """Chosen on validation mazes."""
-    fitting = _validation(subject)
+    fitting = subject.on("validation")
     return best_fit(fitting, _choices(fitting), among)
 
 
 def gain(subject: Subject, names: Sequence[str]) -> Estimate:
     """The share of held-out log loss that these candidates save over exact search with lapses."""
-    fitting = _validation(subject)
+    fitting = subject.on("validation")
 
     def loss(names: Sequence[str]) -> Floats:
         weights = _fit(_likelihoods(fitting, names, _choices(fitting)))
@@ -125,7 +121,7 @@ def recovered(subject: Subject) -> dict[str, bool]:
 
     Candidates that nearly always act as exact search, or always guess, leave nothing to find.
     """
-    subject, found = replace(_validation(subject), limit=stimuli.PRIMARY), {}
+    subject, found = replace(subject.on("validation"), limit=stimuli.PRIMARY), {}
     for name in CANDIDATES:
         planted = _predictions(subject, name)
         if min(np.mean(planted != plain) for plain in (1, 0.5)) < DISTINCT:

@@ -52,6 +52,22 @@ def _addmm(bias: Tensor, input: Tensor, weight: Tensor, **scales: Any) -> Tensor
     return quick_linear(input, weight.T, bias)
 
 
+def _side_by_side(*parts: Tensor) -> Tensor:
+    """As (batch, token, 3, head, dim). Those that were cut from one product lie so already."""
+    batch, heads, tokens, dim = parts[0].shape
+    shape, width = (batch, tokens, 3, heads, dim), heads * dim
+    strides = 3 * tokens * width, 3 * width, width, dim, 1
+    storage, start = parts[0].untyped_storage().data_ptr(), parts[0].storage_offset()
+    if all(
+        part.untyped_storage().data_ptr() == storage
+        and part.storage_offset() == start + number * width
+        and part.stride() == (strides[0], dim, strides[1], 1)
+        for number, part in enumerate(parts)
+    ):
+        return parts[0].as_strided(shape, strides)
+    return torch.stack([part.transpose(1, 2) for part in parts], dim=2)
+
+
 def _attention(query: Tensor, key: Tensor, value: Tensor, *args: Any, **options: Any) -> Tensor:
     """The kernels take plain causal attention, and torch all other kinds."""
     dim = query.shape[-1]
@@ -66,8 +82,7 @@ def _attention(query: Tensor, key: Tensor, value: Tensor, *args: Any, **options:
     )
     suits = query.is_cpu and query.dtype == torch.float32 and dim % MULTIPLE == 0
     if is_plain and suits and (library := build(Config(width=dim, heads=1), torch.float32)):
-        qkv = torch.stack([part.transpose(1, 2) for part in (query, key, value)], dim=2)
-        return quick_attention(library, qkv).transpose(1, 2)
+        return quick_attention(library, _side_by_side(query, key, value)).transpose(1, 2)
     return F.scaled_dot_product_attention(query, key, value, *args, **options)
 
 

@@ -52,6 +52,7 @@ class Player:
     generator: str | None = None
     size: int | None = None
     notes: tuple[str, ...] = ()  # on what was chosen for the user, and on its fit
+    is_checked: bool = False  # whether it was found to fit its tokeniser on those mazes
 
     def _record(self, checkpoint: Path) -> dict[str, Any]:
         """The record beside a checkpoint adds the curve, but may belong to another run."""

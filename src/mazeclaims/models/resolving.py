@@ -14,7 +14,9 @@ def loaded(player: Player) -> Player:
     player = open_player(player)
     if player.device != "cpu" and hasattr(player.solver, "decoder"):
         player.solver.module.to(player.device)
-    return replace(player, notes=tuple(fit_notes(player)))
+    if player.is_checked:
+        return player
+    return replace(player, notes=tuple(fit_notes(player)), is_checked=True)
 
 
 def weight_hashes(player: Player) -> dict[str, str]:

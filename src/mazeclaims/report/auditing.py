@@ -5,9 +5,11 @@ import sys
 from contextlib import closing, suppress
 from dataclasses import replace
 from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
 from typing import Any
 
-from mazeclaims import stats
+from threadpoolctl import threadpool_limits
+
 from mazeclaims.audit.inventory import roles
 from mazeclaims.audit.options import Options
 from mazeclaims.audit.project import Project
@@ -55,9 +57,9 @@ def _distinct_roles(suite: MazeSuite) -> dict[str, str]:
     return {EVERY_ROLE: "prim" if "prim" in suite.roles else next(iter(suite.roles))}
 
 
-def _role(suite: MazeSuite, role: str) -> Role:
+def _role(suite: MazeSuite, role: str, cache: Path | None) -> Role:
     players = _players(suite, role)
-    subjects = [Roles(suite, [role], seed=seed)[role] for seed in range(len(players))]
+    subjects = [Roles(suite, [role], cache, seed)[role] for seed in range(len(players))]
     return Role(
         models=[player.name for player in players],
         mazes=subjects[0].mazes,
@@ -66,6 +68,17 @@ def _role(suite: MazeSuite, role: str) -> Role:
         tokenisers=[str(getattr(player.solver, "description", "uniform")) for player in players],
         overview=overview(subjects[0]),
     )
+
+
+def _for_workers(suite: MazeSuite) -> MazeSuite:
+    """With what loading has settled about each model's files, so that no worker tries it again."""
+    settled = {
+        named: replace(suite.player(role, seed), solver=None) if named.files else named
+        for role, seeds in suite.roles.items()
+        for seed, named in enumerate(seeds)
+    }
+    cast = {role: tuple(settled[named] for named in seeds) for role, seeds in suite.roles.items()}
+    return replace(suite, roles=cast)
 
 
 def suite_of_one(project: Project, player: Player, **settings: Any) -> MazeSuite:
@@ -88,24 +101,21 @@ class Reporting:
             suite = replace(suite, items=HEADLINE_ITEMS)
         if options.fresh_seed is not None:
             suite = replace(suite, stimulus_seed=options.fresh_seed)
-        self.suite, self.audit = suite, Audit(project, suite, options)
+        self.suite, self.audit = suite, Audit(project, _for_workers(suite), options)
         for role in _distinct_roles(suite).values():
             check_seeds(suite, role)
         checked = (p if p.solver is not None else loaded(p) for p in dict.fromkeys(players))
         self.notes = [note for player in checked for note in player.notes]
 
     def start(self) -> Report:
-        """The report with each role's solve rates and overview, and no claim yet."""
+        """The report, with nothing measured yet."""
         suite, chosen = self.suite, self.audit.chosen
         for note in self.notes:
             say(f"note: {note}")
-        say(f"[0/{len(chosen)}] {suite.name}: solve rate, reach, geometry and likeness")
-        played = {name: _role(suite, role) for name, role in _distinct_roles(suite).items()}
+        say(f"[0/{len(chosen)}] {suite.name}")
         return Report(
             name=suite.name,
             items=suite.items,
-            roles=played,
-            solve_rate=stats.average(next(iter(played.values())).solve_rates),
             claims=self.audit.project.claims,
             left_out={claim.id: NOT_RUN for claim in chosen},
             libraries=_versions(),
@@ -113,8 +123,16 @@ class Reporting:
         )
 
     def fill(self, report: Report) -> None:
-        chosen = self.audit.chosen
-        with closing(self.audit.run(chosen)) as running:
+        """This process finds the opening answers, while the workers measure the claims."""
+        suite, chosen = self.suite, self.audit.chosen
+
+        def play_roles(cache: Path | None) -> None:
+            say("solve rate, reach, geometry, counts and likeness")
+            with threadpool_limits(None if self.audit.options.workers == 0 else 1):
+                played = _distinct_roles(suite).items()
+                report.roles = {name: _role(suite, role, cache) for name, role in played}
+
+        with closing(self.audit.run(chosen, play_roles)) as running:
             for number, checked in enumerate(running, start=1):
                 if isinstance(checked.outcome, Fault):
                     print(checked.outcome.details, end="", file=sys.stderr)

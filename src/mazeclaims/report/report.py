@@ -122,12 +122,11 @@ class Report:
 
     name: str
     items: int | None
-    roles: dict[str, Role]  # for a model that plays every role, just one
-    solve_rate: "Estimate"  # of the first role, over its seeds
     claims: dict[str, Claim]
     left_out: dict[str, str]  # each claim without a result, with the reason
     libraries: dict[str, str]
     notes: list[str]  # on models that cannot be hooked, or do not make legal moves
+    roles: dict[str, Role] = field(default_factory=dict)  # one, if a model plays every role
     results: dict[str, Result] = field(default_factory=dict)
 
     def add(self, name: str, outcome: Result | LeftOut) -> None:
@@ -140,6 +139,13 @@ class Report:
     @property
     def first_role(self) -> Role:
         return next(iter(self.roles.values()))
+
+    @property
+    def solve_rate(self) -> "Estimate":
+        """Of the first role, over its seeds."""
+        from mazeclaims.stats import average  # which needs NumPy
+
+        return average(self.first_role.solve_rates)
 
     @property
     def mazes(self) -> "Mazes":

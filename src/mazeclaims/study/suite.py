@@ -24,7 +24,9 @@ LOADER = "mazeclaims.models.resolving"
 @cache
 def _ready(player: Player, device: str, generator: str | None, size: int | None) -> Player:
     """Roles that share a model share one copy of it, and so its remembered experiments."""
-    player = replace(player, device=device, generator=generator, size=size)
+    if not player.is_checked:
+        player = replace(player, generator=generator, size=size)
+    player = replace(player, device=device)
     return player if player.is_whole_run else import_module(LOADER).loaded(player)
 
 
