@@ -10,12 +10,20 @@ saves something on test mazes. The method is first tried on choices in which a k
 planted.
 """
 
-from functools import partial
-
 from mazeclaims.audit.claiming import Finding, Precondition, Verdict, claim
 from mazeclaims.experiments.fingerprint import errs_at_least, gains, recovered
 from mazeclaims.experiments.gates import FEWEST_ERRORS, walks_legally
+from mazeclaims.experiments.stimuli import PRIMARY
 from mazeclaims.stats import exact
+
+
+def gate(subject):
+    """A sample that is smaller than the protocol's must hold enough errors."""
+
+    def suffices():
+        return subject.sample(PRIMARY) >= PRIMARY or errs_at_least(subject, FEWEST_ERRORS)
+
+    return [*walks_legally(subject), Precondition(f"{FEWEST_ERRORS} errors", suffices)]
 
 
 @claim(
@@ -39,6 +47,4 @@ def test_errors_are_not_random_lapses(models):
     """A reference solver predicts held-out errors better than random lapses do."""
     for name in models.each():
         values = gains(models[name])
-        errs = partial(errs_at_least, models[name], FEWEST_ERRORS)
-        gate = [*walks_legally(models[name]), Precondition(f"{FEWEST_ERRORS} errors", errs)]
-        yield name, Finding(values, [values["best"] > 0], gate)
+        yield name, Finding(values, [values["best"] > 0], gate(models[name]))

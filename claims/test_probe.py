@@ -34,14 +34,13 @@ from itertools import permutations
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Precondition, Verdict, claim
 from mazeclaims.experiments.layouts import base_rates, border_edges
-from mazeclaims.experiments.probe import FIT, SITES, TEST, cka, probe_walls, stimuli
+from mazeclaims.experiments.probe import SITES, TEST, cka, probe_walls, stimuli
 from mazeclaims.solvers.encoders import TokenCounts
 from mazeclaims.stats import average, combine, exact
 
 MODELS = ("stan", "terry", "dfs", "prim")
 LAYERS = range(6)
 BORDER = border_edges(5)
-FEWEST_FITTING = 400  # mazes, for the one claim whose probes follow a cap on samples
 
 
 def own(models, name, **how):
@@ -388,15 +387,12 @@ def test_prim_shows_its_walls_no_better_than_token_counts_do(models):
     """The Prim model's layer-0 probes beat guessing, but beat a probe on the counts of cell tokens
     by less than three points, if at all.
     """
-    fitting = max(FEWEST_FITTING, models["prim"].at_most(FIT))
-    prim = replace(models["prim"], probe_cap=fitting)
+    prim = models["prim"]
     trained, floor = probe_walls(prim).accuracy(), probe_walls(prim).majority()
     counts = probe_walls(replace(prim, solver=TokenCounts())).accuracy()
-    untrained = probe_walls(replace(models.untrained("prim"), probe_cap=fitting)).accuracy()
+    untrained = probe_walls(models.untrained("prim")).accuracy()
     values = {"trained": trained, "untrained": untrained, "token_counts": counts, "majority": floor}
-    is_fair = fitting == FIT or trained.value > floor.value  # a weak probe can lose to guessing
-    gate = [Precondition(f"probes that are fitted on {FIT:,} mazes", lambda: is_fair)]
-    return Finding(values, [trained > floor, trained - counts < 3], gate)
+    return Finding(values, [trained > floor, trained - counts < 3])
 
 
 @claim(

@@ -26,7 +26,7 @@ def solved_when_stitched(models, lower, layers):
     prim = models["prim"].capped(SAMPLED_MAZES)
     training = replace(prim.mazes, split="train", seed=0)
     fitting = training.take(prim.sample(STITCH_MAZES), "stitch")
-    joined = stitched(lower.network, models.network("prim").network, layers, fitting)
+    joined = stitched(lower.module, models.network("prim").module, layers, fitting)
     return solve_rate(replace(prim, solver=joined))
 
 

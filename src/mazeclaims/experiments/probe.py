@@ -23,6 +23,7 @@ from mazeclaims.solvers.protocol import Solver
 from mazeclaims.stats import Estimate
 
 SIZE = 5
+# A cap lowers only the second: a probe that is fitted on fewer mazes is another probe.
 FIT, TEST = 4000, 1000
 Site = Literal["path_start", "separators"]  # the latter is the mean over a list's `;` tokens
 SITES: dict[Site, int] = {"path_start": PATH_START, "separators": SEPARATOR}
@@ -30,19 +31,15 @@ Alignment = Literal["raw", "centred", "procrustes", "ridge"]
 
 
 @remembered
-def _stimuli(mazes: Mazes, fit: int, test: int) -> tuple[list[Prompt], Bools]:
+def _stimuli(mazes: Mazes, test: int) -> tuple[list[Prompt], Bools]:
     """The fitting mazes, then the test mazes, with their passages.
 
     The fitting mazes are part of the instrument, so they stay the same under a fresh seed.
     """
-    fitting = replace(mazes, split="train", seed=0).take(fit, "probe")
+    fitting = replace(mazes, split="train", seed=0).take(FIT, "probe")
     testing = mazes.take(test, "probe")
     prompts = [replace(prompt, path=()) for prompt in fitting + testing]
     return prompts, passages(prompts)
-
-
-def _fitting(subject: Subject) -> int:
-    return min(FIT, subject.probe_cap)
 
 
 def stimuli(subject: Subject) -> tuple[list[Prompt], Bools]:
@@ -50,7 +47,7 @@ def stimuli(subject: Subject) -> tuple[list[Prompt], Bools]:
     if subject.mazes.size != SIZE:
         raise NotApplicable(f"probes the walls of {SIZE}x{SIZE} mazes")
     mazes = replace(subject.mazes, generator="dfs")
-    return _stimuli(mazes, _fitting(subject), subject.sample(TEST))
+    return _stimuli(mazes, subject.sample(TEST))
 
 
 @remembered
@@ -86,27 +83,26 @@ def _probes(subject: Subject, layer: int, site: Site) -> tuple[Floats, Floats]:
 
     They are remembered by their data, since several controls have the same at every layer.
     """
-    fit = _fitting(subject)
-    features, labels = _features(subject, layer, site)[:fit], stimuli(subject)[1][:fit]
+    features, labels = _features(subject, layer, site)[:FIT], stimuli(subject)[1][:FIT]
     key = hashlib.sha1(features.tobytes() + labels.tobytes(), usedforsecurity=False).digest()
     if key not in _FITTED:
         _FITTED[key] = np.column_stack([_fit_edge(features, column) for column in labels.T])
     return _FITTED[key][:-1], _FITTED[key][-1]
 
 
-def _aligned(features: Floats, reference: Floats, fit: int, how: Alignment) -> Floats:
-    """Maps features into the reference's space, by a map fitted on the first ``fit`` mazes."""
+def _aligned(features: Floats, reference: Floats, how: Alignment) -> Floats:
+    """Maps features into the reference's space, by a map fitted on the fitting mazes."""
     if how == "ridge":
-        return np.asarray(Ridge(alpha=1e-3).fit(features[:fit], reference[:fit]).predict(features))
+        return np.asarray(Ridge(alpha=1e-3).fit(features[:FIT], reference[:FIT]).predict(features))
     if features.shape != reference.shape:
         raise NotApplicable("moves probes between models, which must be equally wide")
     if how == "raw":
         return features
-    centre = reference[:fit].mean(axis=0)
-    moved = features - features[:fit].mean(axis=0)
+    centre = reference[:FIT].mean(axis=0)
+    moved = features - features[:FIT].mean(axis=0)
     if how == "procrustes":
-        rotation, overlap = orthogonal_procrustes(moved[:fit], reference[:fit] - centre)
-        moved = moved @ rotation * overlap / np.square(moved[:fit]).sum()
+        rotation, overlap = orthogonal_procrustes(moved[:FIT], reference[:FIT] - centre)
+        moved = moved @ rotation * overlap / np.square(moved[:FIT]).sum()
     return np.asarray(moved + centre)
 
 
@@ -180,11 +176,11 @@ def probe_walls(
     if stimuli(source)[0] != stimuli(subject)[0]:
         raise InputError("fitted_on must have the same mazes and limit; give the bare model")
     weights, intercepts = _probes(source, layer, site)
-    fit, labels = _fitting(subject), stimuli(subject)[1]
+    labels = stimuli(subject)[1]
     features, reference = _features(subject, layer, site), _features(source, layer, site)
-    scores = _aligned(features, reference, fit, alignment) @ weights + intercepts
-    fit_accuracy = float(((scores > 0) == labels)[:fit].mean())
-    return Readout(scores[fit:], labels[fit:], labels[:fit].mean(axis=0), fit_accuracy)
+    scores = _aligned(features, reference, alignment) @ weights + intercepts
+    fit_accuracy = float(((scores > 0) == labels)[:FIT].mean())
+    return Readout(scores[FIT:], labels[FIT:], labels[:FIT].mean(axis=0), fit_accuracy)
 
 
 @with_conditions
@@ -193,7 +189,7 @@ def cka(first: Subject, second: Subject, site: Site = "path_start") -> Estimate:
 
     The interval linearises the statistic in each test maze's weight.
     """
-    tested = (_features(subject, 0, site)[_fitting(subject) :] for subject in (first, second))
+    tested = (_features(subject, 0, site)[FIT:] for subject in (first, second))
     x, y = (features - features.mean(axis=0) for features in tested)
 
     def shares(a: Floats, b: Floats) -> tuple[float, Floats]:

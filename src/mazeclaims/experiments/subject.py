@@ -22,8 +22,6 @@ class Subject:
     limit: int | None = None  # the items of every sample; without it, each has its usual size
     _: KW_ONLY
     cap: int = 10**9  # on those usual sizes
-    # Fewer test items only widen an interval, but a probe that is fitted on fewer is another probe.
-    probe_cap: int = 10**9  # so the mazes that wall probes are fitted on have a cap of their own
     steady: bool = False  # the solver is loaded and will not change, so results can be remembered
 
     def __post_init__(self) -> None:
