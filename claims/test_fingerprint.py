@@ -13,17 +13,12 @@ planted.
 from mazeclaims.audit.claiming import Finding, Precondition, Verdict, claim
 from mazeclaims.experiments.fingerprint import errs_at_least, gains, recovered
 from mazeclaims.experiments.gates import FEWEST_ERRORS, walks_legally
-from mazeclaims.experiments.stimuli import PRIMARY
 from mazeclaims.stats import exact
 
 
 def gate(subject):
-    """A sample that is smaller than the protocol's must hold enough errors."""
-
-    def suffices():
-        return subject.sample(PRIMARY) >= PRIMARY or errs_at_least(subject, FEWEST_ERRORS)
-
-    return [*walks_legally(subject), Precondition(f"{FEWEST_ERRORS} errors", suffices)]
+    errs = Precondition(f"{FEWEST_ERRORS} errors", lambda: errs_at_least(subject, FEWEST_ERRORS))
+    return [*walks_legally(subject), errs]
 
 
 @claim(
@@ -42,7 +37,7 @@ def test_a_planted_solver_is_named(models):
     return Finding({"named": exact(named), "planted": exact(planted)}, [named >= 0.8 * planted])
 
 
-@claim("fingerprint.best", Verdict.HOLDS, models=["prim", "quick"], ours=True, controls=None)
+@claim("fingerprint.best", Verdict.INCONCLUSIVE, models=["prim", "quick"], ours=True, controls=None)
 def test_errors_are_not_random_lapses(models):
     """A reference solver predicts held-out errors better than random lapses do."""
     for name in models.each():
