@@ -58,11 +58,11 @@ def set_value(number):
         (set_value(88.2), "edited by hand.*--record"),
         (
             append("data/prim-0/model.safetensors", " "),
-            "junction.prim.*checkpoints changed.*--stale",
+            "depth.reach.*checkpoints changed.*-- --stale",
         ),
         (
             append("data/field-prim-0/model.safetensors", " "),
-            "junction.prim.*checkpoints changed.*--suite field --stale",
+            "depth.reach.*checkpoints changed.*--suite field --stale",
         ),
         (
             edit("src/mazeclaims/experiments/recovery.py", "[::2]", "[1::2]"),

@@ -70,7 +70,7 @@ def probes_tested_on_their_training_mazes(copy):
 def changed_unit(copy):
     old = 'stats.mean(forks, "number")'
     copy.replace(f"{CODE}/experiments/layouts.py", old, old.replace("number", "bits"))
-    return refusal(copy.audit("--stale", "-k", "setup.corridors"), "unit was number, is bits")
+    return refusal(copy.audit("--stale", "-k", "setup.turns"), "unit was number, is bits")
 
 
 @fault
