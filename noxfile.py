@@ -21,6 +21,8 @@ METADATA = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))[
 OTHER_SUITES = sorted({path.stem for path in ROOT.glob("claims/suites/*.toml")} - {"small"})
 # A checkout keeps its own results, so that the first audit of a fresh clone measures everything.
 CACHE = {"MAZECLAIMS_CACHE": os.environ.get("MAZECLAIMS_CACHE") or str(ENVS / "cache")}
+# For tests that have a process on every core. Further threads would only spin while they wait.
+ONE_THREAD = {"OMP_NUM_THREADS": "1"}
 PINNED_FOR = ["3.14", "3.13", "3.12", "3.11"]  # the Pythons for which the pins have wheels
 
 Install = list[list[str]]  # alternative arguments for pip, tried in order
@@ -140,12 +142,16 @@ def quarto(session: nox.Session) -> tuple[str, dict[str, str]]:
     return str(prefix / "bin" / "quarto"), env
 
 
+def unit_tests(session: nox.Session, python: Path) -> None:
+    command, env = quarto(session)
+    arguments = session.posargs or ["-n", "auto", "--maxprocesses", "4", "--dist", "worksteal"]
+    session.run(python, "-m", "pytest", *arguments, env=env | ONE_THREAD | {"QUARTO": command})
+
+
 @nox.session
 def tests(session: nox.Session) -> None:
     """Unit, property and end-to-end tests. Arguments go to pytest."""
-    command, env = quarto(session)
-    arguments = session.posargs or ["-n", "auto", "--maxprocesses", "4"]
-    session.run(project(), "-m", "pytest", *arguments, env=env | {"QUARTO": command})
+    unit_tests(session, project())
 
 
 @nox.session
@@ -217,7 +223,7 @@ def lens(session: nox.Session) -> None:
     names = "hugging_face", "saved_models", "transformer_lens"
     files = [f"tests/peer/against_{name}.py" for name in names]
     arguments = [*files, "--noconftest", *(session.posargs or ["-n", "2"])]
-    session.run(project("lens", "lens"), "-m", "pytest", *arguments, env={"OMP_NUM_THREADS": "1"})
+    session.run(project("lens", "lens"), "-m", "pytest", *arguments, env=ONE_THREAD)
 
 
 @nox.session
@@ -256,9 +262,7 @@ def oldest(session: nox.Session) -> None:
     torch = torch_install(lowest.pop("torch"))
     testing = [pinned(name, "project") for name in ("hatchling", "hypothesis", "pytest-xdist")]
     python = environment("oldest", str(METADATA), torch, [[*lowest.values(), *testing, "-e", "."]])
-    command, env = quarto(session)
-    arguments = session.posargs or ["-n", "auto", "--maxprocesses", "4"]
-    session.run(python, "-m", "pytest", *arguments, env=env | {"QUARTO": command})
+    unit_tests(session, python)
     session.run(python, "-m", "mazeclaims", "audit", "--headline", env=CACHE)
 
 

@@ -251,6 +251,9 @@ def test_fresh_stimuli_may_differ_by_sampling_error_only(with_study):
     [
         ("1 / 0", r"line \d+, in test_second.*toy.other: ZeroDivisionError"),
         ("os._exit(3)", "toy.other: its worker ended with status 3"),
+        ("os._exit(0)", "toy.other: its worker ended with status 0"),
+        ("raise SystemExit", "toy.other: its worker ended with status 0"),
+        ("os.abort()", r"toy.other: its worker ended with status -?\d+"),
         ("return print('a line')", "a test returns a Finding"),
     ],
 )

@@ -8,10 +8,12 @@ from pathlib import Path
 
 import pytest
 
+from mazeclaims import memory
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.models import opening
 from mazeclaims.models.players import find_players
-from mazeclaims.solvers import cached
+from mazeclaims.solvers import stored
+from mazeclaims.solvers.cached import Cached
 from mazeclaims.solvers.reference import BFS
 
 CODE = "src/mazeclaims"
@@ -83,11 +85,13 @@ def test_an_edit_reaches_no_further_than_it_must(stale_after):
 def test_cached_answers_belong_to_one_torch_one_device_and_one_set_of_weights(
     monkeypatch, tmp_path
 ):
-    first, second, _ = find_players("prim", tmp_path)
+    first, second, *_ = find_players("prim", tmp_path)
+    assert opening.solver(first, tmp_path).store is None
+    monkeypatch.setattr(opening, "WORTH_STORING", 0)
 
     def database(model=first):
         opening._answering.cache_clear()
-        return opening.solver(model, tmp_path).path
+        return opening.solver(model, tmp_path).store.path
 
     paths = [database(), database(second)]
     with monkeypatch.context() as patch:
@@ -99,15 +103,17 @@ def test_cached_answers_belong_to_one_torch_one_device_and_one_set_of_weights(
 
 
 def test_a_busy_cache_is_left_alone_and_a_damaged_one_replaced(tmp_path, monkeypatch):
-    monkeypatch.setattr(cached, "WAIT_SECONDS", 0)
+    monkeypatch.setattr(stored, "WAIT_SECONDS", 0)
     path, prompts = tmp_path / "answers.sqlite", Mazes().take(3)
-    solver = cached.Cached(BFS(), path)
+    solver = Cached(BFS(), stored.Store(path))
     answers = solver.log_probs(prompts)
     with closing(sqlite3.connect(path)) as other:
         other.execute("BEGIN EXCLUSIVE")
+        memory.forget()
         assert (solver.log_probs(prompts) == answers).all()
     with closing(sqlite3.connect(path)) as database:
         assert database.execute("SELECT count(*) FROM answers").fetchone() == (3,)
     path.write_bytes(b"no database" * 100)
+    memory.forget()
     assert (solver.log_probs(prompts) == answers).all()
     assert path.read_bytes().startswith(b"SQLite")

@@ -12,7 +12,7 @@ from mazeclaims.mazes.vocabulary import PATH_START, SEPARATOR
 from mazeclaims.models.model import from_network
 from mazeclaims.models.native import Native
 from mazeclaims.nn.config import Config
-from mazeclaims.nn.hooks import NO_HOOKS
+from mazeclaims.nn.hooks import NO_HOOKS, Hooks
 from mazeclaims.nn.inference import Compiled
 from mazeclaims.nn.initial import initial_network, random_network
 from mazeclaims.nn.kernels import _compile
@@ -37,9 +37,40 @@ def test_a_mixed_batch_with_remembered_lists_equals_plain_passes(model, compiled
     if compiled:
         if not shutil.which("c++"):
             pytest.skip("needs a C++ compiler")
-        assert isinstance(network.decoder.ops(torch.zeros(1, 1), NO_HOOKS, ()), Compiled)
+        assert network.decoder.library(NO_HOOKS)
     for _ in range(2):
         assert network.log_probs(prompts) == pytest.approx(np.array(alone), abs=1e-5)
+
+
+@pytest.mark.parametrize("first_query", [0, 98])
+@pytest.mark.parametrize("rows", [1, 4])
+def test_the_kernels_hide_what_plain_attention_does(model, first_query, rows):
+    """From token 98 on, the mask spares the list, which the second pass then remembers."""
+    prompts = [replace(prompt, path=prompt.path[:1]) for prompt in Mazes().take(2)] * 2
+    hidden = torch.rand(rows, 2, 106, 106, generator=torch.Generator().manual_seed(0)) < 0.3
+    hidden[:, :, :first_query] = False
+    hidden.diagonal(0, -2, -1).fill_(False)
+    quick, hooks = from_network(model).remembering(), Hooks(hidden=hidden)
+    plain = replace(quick, decoder=Native(model, kernels=False)).run(prompts, hooks)
+    assert plain != pytest.approx(quick.run(prompts), abs=1e-3)
+    for _ in range(2):
+        assert quick.run(prompts, hooks) == pytest.approx(plain, abs=1e-5)
+    assert not quick.decoder.library(Hooks(hidden=torch.ones_like(hidden)))
+
+
+def test_an_interrupted_pass_leaves_no_list_half_remembered(model, monkeypatch):
+    def stop_in_the_second(ops, block, *rest, real=Compiled.block):
+        if block.layer == 1:
+            raise KeyboardInterrupt
+        return real(ops, block, *rest)
+
+    network = from_network(model).remembering()
+    if not network.decoder.library(NO_HOOKS):
+        pytest.skip("needs a C++ compiler")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Compiled, "block", stop_in_the_second)
+        network.log_probs(PROMPTS)
+    assert network.log_probs(PROMPTS) == plain_passes(model, PROMPTS)
 
 
 def plain_passes(model, prompts):

@@ -62,7 +62,8 @@ def edit_that_does_nothing(copy):
 
 @fault
 def probes_tested_on_their_training_mazes(copy):
-    copy.replace(f"{CODE}/experiments/probe.py", 'mazes.take(test, "probe")', "fitting[:test]")
+    leak = "fitting[:test], fitting_walls[:test]"
+    copy.replace(f"{CODE}/experiments/probe.py", "_drawn(mazes, test)", leak)
     return copy.drifts("randomnet.accuracy")
 
 
@@ -96,13 +97,15 @@ def notes_named_as_a_ledger(copy):
 @fault
 def damaged_cache(copy):
     """Here the right outcome is a pass: the answers are computed again."""
+    stored = "--suite", "field", "--first-seed", "-k", "junction.prim"  # a network worth storing
+    copy.audit(*stored)
     for result in copy.cache.rglob("*.json"):
         result.unlink()
     zeroed = 0
     for file in copy.cache.rglob("*.sqlite"):
         with closing(sqlite3.connect(file)) as database, database:
             zeroed += database.execute("UPDATE answers SET answer = zeroblob(144)").rowcount
-    passed, _ = copy.audit("--first-seed", "-k", "junction.prim")
+    passed, _ = copy.audit(*stored)
     return zeroed and passed and f"the values stand, with {zeroed:,} answers zeroed"
 
 

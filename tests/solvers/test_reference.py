@@ -3,6 +3,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pytest
 
+from mazeclaims import memory
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Stream
 from mazeclaims.mazes.samples import Mazes
@@ -10,6 +11,7 @@ from mazeclaims.mazes.vocabulary import CELL_OF, ID_OF, PATH_END, SEPARATOR
 from mazeclaims.solvers import reference as r
 from mazeclaims.solvers.cached import Cached
 from mazeclaims.solvers.rollout import distribution, roll_out
+from mazeclaims.solvers.stored import Store
 
 #  S - J - b - .      The way to E starts at a and is five hops from J.
 #      |              The dead branch starts at b, nearer E, and ends after two.
@@ -79,7 +81,7 @@ def test_bfs_solves_every_maze_and_a_path_through_all_cells_keeps_its_end():
     assert [(x.path, x.stop) for x in rollouts] == [(p.path, PATH_END) for p in solved]
 
 
-@dataclass
+@dataclass(eq=False)
 class Always:
     token: int
     calls: int = 0
@@ -104,23 +106,39 @@ def test_sampling_follows_the_temperature():
     assert 250 < ends.count(A) == 600 - ends.count(B) < 350
 
 
+def afresh(solver, path):
+    """As another process would have it."""
+    memory.forget()
+    return Cached(solver, Store(path))
+
+
 def test_the_cache_answers_only_for_the_same_solver_and_prompts(tmp_path):
     solver = Always(PATH_END)
-    answer = Cached(solver, tmp_path / "one").log_probs([FORK])
-    assert (Cached(solver, tmp_path / "one").log_probs([FORK]) == answer).all()
+    answer = afresh(solver, tmp_path / "one").log_probs([FORK])
+    assert (afresh(solver, tmp_path / "one").log_probs([FORK]) == answer).all()
     assert solver.calls == 1
-    Cached(solver, tmp_path / "two").log_probs([FORK])
-    Cached(solver, tmp_path / "one").log_probs([FORK.then(A), FORK])
-    Cached(solver, tmp_path / "one").log_probs([replace(FORK, slots=tuple(range(1, 10)))])
+    afresh(solver, tmp_path / "two").log_probs([FORK])
+    afresh(solver, tmp_path / "one").log_probs([FORK.then(A), FORK])
+    afresh(solver, tmp_path / "one").log_probs([replace(FORK, slots=tuple(range(1, 10)))])
     assert solver.calls == 4
+
+
+def test_without_a_store_answers_last_until_the_audit_moves_on():
+    solver, other = Always(PATH_END), Always(SEPARATOR)
+    for each in (solver, other, solver):
+        Cached(each).log_probs([FORK, FORK])
+    assert (solver.calls, other.calls) == (1, 1)
+    memory.forget()
+    Cached(solver).log_probs([FORK])
+    assert solver.calls == 2
 
 
 @pytest.mark.parametrize("block", range(12))
 def test_a_damaged_cache_never_changes_an_answer(tmp_path, block):
     prompts, path = Mazes().take(200), tmp_path / "answers"
-    answers = Cached(r.Uniform(), path).log_probs(prompts)
+    answers = afresh(r.Uniform(), path).log_probs(prompts)
     assert path.stat().st_size > 3000 * block
     with path.open("r+b") as file:
         file.seek(3000 * block)
         file.write(bytes(4096 if block % 2 else 40))
-    assert (Cached(r.Uniform(), path).log_probs(prompts) == answers).all()
+    assert (afresh(r.Uniform(), path).log_probs(prompts) == answers).all()

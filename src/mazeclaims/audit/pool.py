@@ -11,9 +11,11 @@ from pathlib import Path
 from queue import SimpleQueue
 from threading import Lock, Thread
 
+import psutil
+
 from mazeclaims.audit.inventory import Claim
 from mazeclaims.audit.results import LeftOut, Result
-from mazeclaims.audit.worker import Fault, Job
+from mazeclaims.audit.worker import FORKS, Fault, Job
 
 Answer = tuple[Claim, Result | LeftOut | Fault, set[str]]  # the last is the files that were used
 START = "import sys; sys.path[:] = sys.argv[1:]; import mazeclaims.audit.worker as w; w.main()"
@@ -32,21 +34,38 @@ class _Process:
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment)
         self._unsent = pickle.dumps(job)
 
-    def ask(self, claim: Claim) -> Answer:
+    def ask(self, batch: Sequence[Claim]) -> Iterator[Answer]:
         questions, answers = self._process.stdin, self._process.stdout
         assert questions and answers
-        try:
-            questions.write(self._unsent + pickle.dumps(claim))
+        with suppress(OSError):  # a worker that has ended gives no answer either
+            questions.write(self._unsent + pickle.dumps(batch))
             questions.flush()
-            self._unsent = b""
-            outcome, used = pickle.load(answers)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            status = self._process.wait()
-            advice = "; if memory ran out, use fewer with -n" if status < 0 else ""
-            return claim, Fault(f"{claim.id}: its worker ended with status {status}{advice}"), set()
-        return claim, outcome, used
+        self._unsent = b""
+        for claim in batch:
+            try:
+                outcome, used = pickle.load(answers)
+            except (OSError, EOFError, pickle.UnpicklingError):
+                outcome, used = Fault(f"{claim.id}: {self._why_silent()}"), set()
+            yield claim, outcome, used
+
+    def _why_silent(self) -> str:
+        status = self._process.wait()
+        advice = "" if 0 <= status < 128 else "; if memory ran out, use fewer with -n"
+        return f"its worker ended with status {status}{advice}"
+
+    @property
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
 
     def kill(self) -> None:
+        """With the copy that it may have forked."""
+        if self.has_ended:
+            return
+        with suppress(psutil.Error):
+            worker = psutil.Process(self._process.pid)
+            worker.suspend()  # so that it forks no other meanwhile
+            for copy in worker.children():
+                copy.kill()
         self._process.kill()
 
     def close(self) -> None:
@@ -56,10 +75,10 @@ class _Process:
 
 
 class Pool:
-    """Each batch goes to one process. With ``isolated``, that has run nothing else."""
+    """Each batch goes to one process."""
 
-    def __init__(self, job: Job, search: Sequence[Path], size: int, *, isolated: bool) -> None:
-        self._job, self._search, self._size, self._isolated = job, search, size, isolated
+    def __init__(self, job: Job, search: Sequence[Path], size: int) -> None:
+        self._job, self._search, self._size = job, search, size
         self._waiting: deque[Sequence[Claim]] = deque()
         self._answers: SimpleQueue[Answer | Exception] = SimpleQueue()
         self._processes: list[_Process] = []
@@ -78,9 +97,9 @@ class Pool:
         try:
             while task := self._next(process):
                 batch, process = task
-                for claim in batch:
-                    self._answers.put(process.ask(claim))
-                if self._isolated:
+                for answer in process.ask(batch):
+                    self._answers.put(answer)
+                if process.has_ended or (self._job.is_isolated and not FORKS):
                     process.close()
                     process = None
         except Exception as error:  # or the audit would wait for ever

@@ -1,6 +1,7 @@
 """From claims to their results: out of the cache, or from workers whose inputs are checked."""
 
 import json
+import math
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing, suppress
@@ -21,6 +22,7 @@ from mazeclaims.errors import InputError
 from mazeclaims.schema import from_table, to_table
 from mazeclaims.storage import digest, write_atomically
 
+FEW_WORKERS = 4  # which gain less from dividing a file than they lose by repeating its experiments
 Outcome = Result | LeftOut | Fault
 # Work for this process once the workers are busy. It is given the cache that they use.
 Meanwhile = Callable[[Path | None], None]
@@ -42,16 +44,25 @@ def _save(path: Path, outcome: Result | LeftOut) -> None:
         write_atomically(path, json.dumps(stored).encode())
 
 
-def _by_file(claims: Iterable[Claim]) -> list[list[Claim]]:
-    """The files that look slowest come first, so that the workers end together."""
+def _cost(batch: Sequence[Claim]) -> int:
+    """A guess, from the claims' terms."""
+    return sum(len(c.models) + len(c.source) + 3 * bool(c.controls) for c in batch)
+
+
+def _batches(claims: Iterable[Claim], workers: int) -> list[list[Claim]]:
+    """By file, since its claims share experiments. The slowest come first, so all end together.
+
+    With many workers, a file is divided into parts of about one worker's share.
+    """
     files = defaultdict(list)
     for claim in claims:
         files[claim.file].append(claim)
-
-    def cost(batch: list[Claim]) -> int:
-        return sum(len(c.models) + len(c.source) + 3 * bool(c.controls) for c in batch)
-
-    return sorted(files.values(), key=cost, reverse=True)
+    share, batches = sum(map(_cost, files.values())) / workers, []
+    for file in files.values():
+        parts = round(_cost(file) / share) if workers > FEW_WORKERS and share else 1
+        size = math.ceil(len(file) / max(parts, 1))
+        batches += [file[start : start + size] for start in range(0, len(file), size)]
+    return sorted(batches, key=_cost, reverse=True)
 
 
 class Runner:
@@ -93,9 +104,8 @@ class Runner:
                 meanwhile(self.job.cache)
 
         if self.workers:
-            isolated = self.suite.ledger is not None
-            pool = Pool(self.job, self.project.search, self.workers, isolated=isolated)
-            yield from pool.run(_by_file(claims), own_work)
+            pool = Pool(self.job, self.project.search, self.workers)
+            yield from pool.run(_batches(claims, self.workers), own_work)
         else:
             own_work()
             worker = Worker(self.job)

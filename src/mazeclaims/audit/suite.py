@@ -52,6 +52,9 @@ class Suite:
         """All that ``cast`` may load, beside what these import."""
         return [type(self).__module__]
 
+    def prepare(self) -> None:
+        """Imports what most claims need, once for all the claims files of a worker."""
+
     def checkpoints(self, role: str) -> object:
         """Anything that changes whenever the role's models do; None if that cannot be seen."""
         return []

@@ -1,5 +1,6 @@
-"""The process that runs claims' tests. It reads pickled claims, and answers each in turn."""
+"""The process that runs claims' tests. It reads pickled batches, and answers each claim."""
 
+import atexit
 import gc
 import importlib
 import os
@@ -7,9 +8,12 @@ import pickle
 import signal
 import sys
 import traceback
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from types import ModuleType
+from typing import NoReturn
 
 from mazeclaims import memory
 from mazeclaims.audit.inventory import Claim
@@ -19,6 +23,9 @@ from mazeclaims.audit.trace import Trace
 from mazeclaims.errors import InputError, NotApplicable, printable
 
 PACKAGE_NAME = "_claims"  # under which the claims folder is imported, whatever its own name
+# Elsewhere there is no fork, or the system's libraries do not survive one.
+FORKS = sys.platform == "linux"
+COPY_FINISHED = 111  # its exit status. Zero would not do, since a test may end it with that.
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,11 @@ class Job:
     suite: Suite
     scope: Scope
     cache: Path | None  # for the study's own use
+
+    @property
+    def is_isolated(self) -> bool:
+        """Whether each batch must run in a process that has run no other."""
+        return self.suite.ledger is not None
 
 
 @dataclass(frozen=True)
@@ -84,6 +96,37 @@ class Worker:
             return Fault(cause, traceback.format_exc())
 
 
+class _QuickExit:
+    """Ends the process once its exit handlers have run, and before it frees its objects.
+
+    There are millions, which would take longer than many a claim.
+    """
+
+    def __init__(self) -> None:
+        self._status: int | None = None
+        atexit.register(self._end)  # the first to be registered is the last to run
+
+    def __call__(self, status: int) -> NoReturn:
+        self._status = status
+        sys.exit(status)
+
+    def _end(self) -> None:
+        if self._status is not None:
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(self._status)
+
+
+def _in_a_copy(work: Callable[[], None], leave: _QuickExit) -> None:
+    """Forks, which spares importing the libraries again. If the copy ends early, so does this."""
+    if not (copy := os.fork()):
+        work()
+        leave(COPY_FINISHED)
+    status = os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1])
+    if status != COPY_FINISHED:
+        leave(status if status >= 0 else 128 - status)  # for a signal, as a shell says it
+
+
 def main() -> None:
     """Each answer is the outcome, and the files that it used."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the audit ends its workers itself
@@ -92,9 +135,22 @@ def main() -> None:
     questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # what a test prints must not mix with the answers
-    trace = Trace()
-    worker = Worker(pickle.load(questions))
+    leave, trace = _QuickExit(), Trace()
+    worker = Worker(job := pickle.load(questions))
+
+    def answer(batch: Sequence[Claim]) -> None:
+        for claim in batch:
+            pickle.dump((worker.measure(claim), trace.take()), answers)
+            answers.flush()
+
+    if copies := FORKS and job.is_isolated:
+        importlib.import_module("mazeclaims.audit.measure")
+        job.suite.prepare()
+        gc.freeze()
     while questions.peek(1):
-        outcome = worker.measure(pickle.load(questions))
-        pickle.dump((outcome, trace.take()), answers)
-        answers.flush()
+        work = partial(answer, pickle.load(questions))
+        if copies:
+            _in_a_copy(work, leave)
+        else:
+            work()
+    leave(0)

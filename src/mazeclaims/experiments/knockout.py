@@ -12,7 +12,7 @@ from mazeclaims.experiments.minimal import rewired_pairs
 from mazeclaims.experiments.public import experiment
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import Junction
-from mazeclaims.mazes.rng import Bools, Floats
+from mazeclaims.mazes.rng import Bools
 from mazeclaims.memory import remembered
 from mazeclaims.stats import Estimate
 
@@ -59,24 +59,19 @@ def patching_map(subject: Subject) -> PatchingMap:
     inside = subject.patchable()
     pairs = rewired_pairs(subject.mazes, subject.sample(stimuli.RARE), False)
     items, donors = [pair.item for pair in pairs], [pair.flipped for pair in pairs]
-    prompts, before = [item.prompt for item in items], _intact(subject, items).margin
-
-    def change(mask: Bools) -> Floats:
-        return before - score(items, inside.patched(prompts, donors, mask)).margin
-
     edge = _mask(subject, [pair.slot for pair in pairs])
-    whole = change(np.ones_like(edge))
-
-    def share(mask: Bools) -> Estimate:
-        return stats.ratio(change(mask), whole)
-
     layers = np.eye(subject.layers, dtype=bool)[:, :, None]  # each masks one layer
-    return PatchingMap(
-        edge=share(edge),
-        others=share(~edge),
-        edge_by_layer=[share(edge & layer) for layer in layers],
-        others_by_layer=[share(~edge & layer) for layer in layers],
-    )
+    masks = [np.ones_like(edge), edge, ~edge]
+    masks += [part & layer for part in (edge, ~edge) for layer in layers]
+    # A pair's masks go side by side, so that its two lists are read once for all of them.
+    each_item = [item for item in items for _ in masks]
+    each_donor = [donor for donor in donors for _ in masks]
+    side_by_side = np.stack(masks, axis=1).reshape(-1, *edge.shape[1:])
+    answers = inside.patched([item.prompt for item in each_item], each_donor, side_by_side)
+    margins = score(each_item, answers).margin.reshape(len(items), len(masks)).T
+    whole, *changes = _intact(subject, items).margin - margins
+    by_edge, by_others, *by_layer = (stats.ratio(change, whole) for change in changes)
+    return PatchingMap(by_edge, by_others, by_layer[: len(layers)], by_layer[len(layers) :])
 
 
 @dataclass(frozen=True)

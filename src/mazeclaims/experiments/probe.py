@@ -2,15 +2,17 @@
 
 import hashlib
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import Ridge
 
 from mazeclaims import stats
 from mazeclaims.errors import InputError, NotApplicable
 from mazeclaims.experiments.conditions import require_at_least, with_conditions
+from mazeclaims.experiments.logistic import fit_logistic
 from mazeclaims.experiments.public import as_subject, experiment
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.maze import Prompt
@@ -31,15 +33,20 @@ Alignment = Literal["raw", "centred", "procrustes", "ridge"]
 
 
 @remembered
+def _drawn(mazes: Mazes, number: int) -> tuple[list[Prompt], Bools]:
+    prompts = [replace(prompt, path=()) for prompt in mazes.take(number, "probe")]
+    return prompts, passages(prompts)
+
+
+@remembered
 def _stimuli(mazes: Mazes, test: int) -> tuple[list[Prompt], Bools]:
     """The fitting mazes, then the test mazes, with their passages.
 
-    The fitting mazes are part of the instrument, so they stay the same under a fresh seed.
+    The fitting mazes are part of the instrument, so they are the same under a fresh seed.
     """
-    fitting = replace(mazes, split="train", seed=0).take(FIT, "probe")
-    testing = mazes.take(test, "probe")
-    prompts = [replace(prompt, path=()) for prompt in fitting + testing]
-    return prompts, passages(prompts)
+    fitting, fitting_walls = _drawn(replace(mazes, split="train", seed=0), FIT)
+    testing, testing_walls = _drawn(mazes, test)
+    return fitting + testing, np.concatenate([fitting_walls, testing_walls])
 
 
 def stimuli(subject: Subject) -> tuple[list[Prompt], Bools]:
@@ -65,19 +72,20 @@ def _features(subject: Subject, layer: int, site: Site) -> Floats:
     return residuals[:, list(SITES).index(site), layer].astype(np.float64)
 
 
-def _fit_edge(features: Floats, is_open: Bools) -> Floats:
-    """A logistic regression's weights, and last its intercept."""
-    if is_open.all() or not is_open.any():  # as can happen among few mazes
-        return np.append(np.zeros(features.shape[1]), 1 if is_open[0] else -1)
-    # Newton's method reaches the unique optimum, so every machine gets the same probe.
-    fit = LogisticRegression(C=1.0, solver="newton-cholesky", tol=1e-8).fit(features, is_open)
-    return np.append(fit.coef_, fit.intercept_)
+def _fit_edges(features: Floats, is_open: Bools) -> Floats:
+    """For each edge, a logistic regression's weights, and last its intercept."""
+    varies = is_open.any(axis=0) & ~is_open.all(axis=0)
+    fits = np.zeros((features.shape[1] + 1, is_open.shape[1]))
+    fits[-1] = np.where(is_open[0], 1, -1)  # which stays for an edge that is always the same
+    fits[:, varies] = fit_logistic(features, is_open[:, varies])
+    return fits
 
 
 _FITTED: dict[bytes, Floats] = {}
 on_forget(_FITTED.clear)
 
 
+@remembered
 def _probes(subject: Subject, layer: int, site: Site) -> tuple[Floats, Floats]:
     """Weights (width, edge) and intercepts of one probe an edge.
 
@@ -86,7 +94,7 @@ def _probes(subject: Subject, layer: int, site: Site) -> tuple[Floats, Floats]:
     features, labels = _features(subject, layer, site)[:FIT], stimuli(subject)[1][:FIT]
     key = hashlib.sha1(features.tobytes() + labels.tobytes(), usedforsecurity=False).digest()
     if key not in _FITTED:
-        _FITTED[key] = np.column_stack([_fit_edge(features, column) for column in labels.T])
+        _FITTED[key] = _fit_edges(features, labels)
     return _FITTED[key][:-1], _FITTED[key][-1]
 
 
@@ -123,11 +131,19 @@ class Readout:
     def right(self) -> Bools:
         return np.asarray((self.scores > 0) == self.labels)
 
-    def accuracy(self) -> Estimate:
+    @cached_property
+    def _accuracy(self) -> Estimate:
         return stats.mean(self.right.mean(axis=1), "percent")
 
-    def majority(self) -> Estimate:
+    @cached_property
+    def _majority(self) -> Estimate:
         return stats.mean((self.labels == self.usual).mean(axis=1), "percent")
+
+    def accuracy(self) -> Estimate:
+        return self._accuracy
+
+    def majority(self) -> Estimate:
+        return self._majority
 
     def gain(self, edges: Bools) -> Estimate:
         gains = 1.0 * self.right - (self.labels == self.usual)
@@ -175,6 +191,13 @@ def probe_walls(
         source = as_subject(replace(subject, solver=fitted_on, steady=False))
     if stimuli(source)[0] != stimuli(subject)[0]:
         raise InputError("fitted_on must have the same mazes and limit; give the bare model")
+    return _readout(subject, layer, site, source, alignment)
+
+
+@remembered
+def _readout(
+    subject: Subject, layer: int, site: Site, source: Subject, alignment: Alignment
+) -> Readout:
     weights, intercepts = _probes(source, layer, site)
     labels = stimuli(subject)[1]
     features, reference = _features(subject, layer, site), _features(source, layer, site)

@@ -12,28 +12,41 @@ from mazeclaims.mazes.lattice import MAX_SIZE, neighbour_table
 from mazeclaims.mazes.rng import Bools, Ints, Stream
 
 
-def _start(size: int, count: int, rng: Stream) -> tuple[Ints, Ints, Bools]:
-    """The roots, a parent table to fill, and which cells are still unvisited."""
-    # As in maze-dataset, never the last row or column. This shifts the wall rates measurably.
-    row, col = rng.integers(size - 1, 2, count)
-    root = row * size + col
-    fresh = np.ones((count, size * size + 1), dtype=bool)
-    fresh[:, -1] = fresh[np.arange(count), root] = False
-    return root, np.repeat(root[:, None], size * size, axis=1), fresh
+class _Growing:
+    """Trees that grow from their roots. Tables are (cell, maze), so that a step is a few sweeps."""
+
+    def __init__(self, size: int, count: int, rng: Stream) -> None:
+        # As in maze-dataset, never the last row or column. This shifts the wall rates measurably.
+        row, col = rng.integers(size - 1, 2, count)
+        self.root, self.rng = row * size + col, rng
+        self.sides, self._mazes = neighbour_table(size).T.copy(), np.arange(count)
+        self.parent = np.tile(self.root, (size * size, 1))
+        self.fresh = np.ones((size * size + 1, count), dtype=bool)  # the last row is off the grid
+        self.fresh[-1] = self.fresh[self.root, self._mazes] = False
+
+    def places(self, cells: Ints) -> Ints:
+        """Where each maze's cell lies in a flattened table."""
+        return cells * len(self._mazes) + self._mazes
+
+    def grow(self, here: Ints) -> Ints:
+        """Joins a random unvisited neighbour, and gives it. Without one, it gives the parent."""
+        neighbours = self.sides.take(here, axis=1)
+        options = self.fresh.take(self.places(neighbours))
+        forward = options.any(axis=0)
+        chosen = neighbours.take(self.places(self.rng.pick(options)))
+        joined = self.places(chosen)[forward]
+        self.parent.put(joined, here[forward])
+        self.fresh.put(joined, False)
+        return np.where(forward, chosen, self.parent.take(self.places(here)))
 
 
 def dfs(size: int, count: int, rng: Stream) -> Ints:
     """The backtracker: step to a random unvisited neighbour, or else step back."""
-    here, parent, fresh = _start(size, count, rng)
-    maze, table = np.arange(count), neighbour_table(size)
+    trees = _Growing(size, count, rng)
+    here = trees.root
     for _ in range(2 * size * size - 3):
-        options = fresh[maze[:, None], table[here]]
-        forward = options.any(axis=1)
-        there = np.where(forward, table[here, rng.pick(options)], parent[maze, here])
-        parent[maze[forward], there[forward]] = here[forward]
-        fresh[maze, there] = False
-        here = there
-    return parent
+        here = trees.grow(here)
+    return trees.parent.T
 
 
 def prim(size: int, count: int, rng: Stream) -> Ints:
@@ -42,15 +55,11 @@ def prim(size: int, count: int, rng: Stream) -> Ints:
     Each step draws a visited *cell* that can still grow, then one of its unvisited
     neighbours. Prim's algorithm would draw among the frontier's *edges*.
     """
-    _, parent, fresh = _start(size, count, rng)
-    maze, table = np.arange(count), neighbour_table(size)
+    trees = _Growing(size, count, rng)
     for _ in range(size * size - 1):
-        has_room = np.logical_or.reduce([fresh[:, side] for side in table.T])
-        here = rng.pick(has_room & ~fresh[:, :-1])
-        there = table[here, rng.pick(fresh[maze[:, None], table[here]])]
-        parent[maze, there] = here
-        fresh[maze, there] = False
-    return parent
+        has_room = trees.fresh[trees.sides].any(axis=0)
+        trees.grow(rng.pick(has_room & ~trees.fresh[:-1]))
+    return trees.parent.T
 
 
 def wilson(size: int, count: int, rng: Stream) -> Ints:
@@ -65,7 +74,7 @@ def wilson(size: int, count: int, rng: Stream) -> Ints:
     while len(active):
         redraw[:, 0] = False
         row, cell = np.nonzero(redraw)
-        parent[active[row], cell] = table[cell, rng.pick(table[cell] < area)]
+        parent[active[row], cell] = table[cell, rng.pick(area > table[cell].T)]
         # After `area` hops or more, every walk stands on a cycle or on the root.
         far = parent[active]
         for _ in range(area.bit_length()):

@@ -34,11 +34,14 @@ class Stream:
         return (self.uniform(*shape) * high).astype(np.int64)
 
     def pick(self, allowed: Bools) -> Ints:
-        """For each row, the column of a uniformly chosen True (0 if there is none)."""
-        seen = allowed.cumsum(axis=1, dtype=np.int16)
-        rank = (self.uniform(len(allowed)) * seen[:, -1]).astype(np.int16)
-        picked: Ints = (seen > rank[:, None]).argmax(axis=1)
-        return picked
+        """For each column, the row of a uniformly chosen True (0 if there is none)."""
+        seen, reach = allowed.astype(np.int16), 1
+        while reach < len(seen):  # a running total, several times as quick as `cumsum`
+            seen[reach:] = seen[reach:] + seen[:-reach]
+            reach *= 2
+        rank = (self.uniform(seen.shape[1]) * seen[-1]).astype(np.int16)
+        passed = (seen <= rank).sum(axis=0, dtype=np.int16)
+        return np.where(seen[-1], passed, 0).astype(np.int64)
 
     def choice(self, items: Sequence[T]) -> T:
         return items[(int(self._bits.random_raw()) * len(items)) >> 64]

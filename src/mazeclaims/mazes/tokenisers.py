@@ -59,6 +59,8 @@ def _ids_in_json(content: Any) -> dict[Any, Any]:
     if isinstance(content.get("model"), dict):
         added = {entry["id"]: entry["content"] for entry in content.get("added_tokens") or ()}
         return _ids_in_json(content["model"]["vocab"]) | added
+    if not all(type(token) is int for token in content.values()):
+        raise InputError("each id must be a whole number")
     ids = {token: text for text, token in content.items()}
     if len(ids) < len(content):
         raise InputError("two tokens have the same id")

@@ -110,13 +110,16 @@ class Interventions(ABC):
         return self._each(prompts, read)
 
     def _list_inputs(self, batch: Batch) -> list[Stream]:
-        """The list's stream on its way into each block."""
+        """The list's stream on its way into each block. A repeated prompt is read once."""
         streams: list[Stream] = []
+        places = {prompt: place for place, prompt in enumerate(dict.fromkeys(batch.prompts))}
+        each_row = [places[prompt] for prompt in batch.prompts]
 
         def keep(_layer: int, stream: Stream) -> None:
-            streams.append(stream[:, : batch.question].clone())
+            streams.append(stream[each_row, : batch.question])
 
-        self.watch(batch, Hooks(before=keep), self.layers)
+        distinct = replace(batch, rows=[*places.values()], prompts=[*places])
+        self.watch(distinct, Hooks(before=keep), self.layers)
         return streams
 
     def patched(self, prompts: Sequence[Prompt], donors: Sequence[Prompt], mask: Bools) -> Floats:

@@ -1,23 +1,26 @@
 """The keys and values of recent lists, so that prompts which share a list share the work on it."""
 
-from collections.abc import Hashable
+from collections import OrderedDict
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 
+import torch
 from torch import Tensor
 
 from mazeclaims.memory import on_forget
 from mazeclaims.models.batches import Batch
-from mazeclaims.models.native import Native
+from mazeclaims.nn.config import Config
+from mazeclaims.nn.inference import Lists
 from mazeclaims.solvers import rollout
 
-USUAL_BYTES = 2**28
-MOST_BYTES = 2**30  # if a rollout's lists need more
+MOST_BYTES = 2**28
 
 
 class Memories:
     """One store serves all models, so that it does not grow with their number."""
 
     def __init__(self) -> None:
-        self._kept: dict[tuple[Hashable, ...], Tensor] = {}  # oldest first
+        self._kept = OrderedDict[tuple[Hashable, ...], Tensor]()  # oldest first
         self._bytes = 0
 
     def clear(self) -> None:
@@ -29,23 +32,27 @@ class Memories:
             if key[0] is owner:
                 self._bytes -= self._kept.pop(key).nbytes
 
-    def of(self, batch: Batch, decoder: Native, owner: Hashable) -> list[Tensor]:
-        """One for each row. The lists that ``owner`` has not read lately are read now."""
-        keys = [(owner, prompt.edges, prompt.slots) for prompt in batch.prompts]
-        missing = {key: row for row, key in enumerate(keys) if key not in self._kept}
-        if missing:
-            rows = list(missing.values())
-            unread = Batch(rows, [batch.prompts[row] for row in rows], batch.tokeniser)
-            for key, memory in zip(missing, decoder.remember(*unread.lists()), strict=True):
-                self._kept[key] = memory
-                self._bytes += memory.nbytes
-        memories = [self._kept[key] for key in keys]
-        for key in keys:
-            self._kept[key] = self._kept.pop(key)
-        room = min(max(USUAL_BYTES, rollout.BATCH * memories[0].nbytes), MOST_BYTES)
+    @contextmanager
+    def of(self, batch: Batch, config: Config, owner: Hashable) -> Iterator[Lists]:
+        """For one pass, which writes those that ``owner`` has not read lately."""
+        shape = config.layers, batch.question, 2, config.width
+        used: dict[tuple[Hashable, ...], Tensor] = {}
+        memories, known = [], []
+        for prompt in batch.prompts:
+            key = owner, prompt.edges, prompt.slots
+            if key in self._kept:
+                used[key] = self._kept.pop(key)
+                self._bytes -= used[key].nbytes
+            known.append(key in used)
+            if key not in used:
+                used[key] = torch.empty(shape, dtype=torch.float32)
+            memories.append(used[key])
+        yield Lists(memories, known)
+        self._kept.update(used)  # only now, since an interrupted pass leaves them half written
+        self._bytes += len(used) * memories[0].nbytes
+        room = min(rollout.BATCH * memories[0].nbytes, MOST_BYTES)
         while self._bytes > room:
-            self._bytes -= self._kept.pop(next(iter(self._kept))).nbytes
-        return memories
+            self._bytes -= self._kept.popitem(last=False)[1].nbytes
 
 
 MEMORIES = Memories()

@@ -148,10 +148,12 @@ class Model(Interventions):
 
     def _logits(self, batch: Batch, hooks: Hooks, keep: int) -> Tensor:
         placed = self._behind_prefix(batch, hooks)
-        if self.remembers and isinstance(self.decoder, Native) and hooks.spare(batch.question):
-            memories = MEMORIES.of(batch, self.decoder, self._owner)
-            return self.decoder.resume(memories, *batch.questions(), placed, keep)
-        return self.decoder.run(*batch.whole(), placed, keep)
+        decoder = self.decoder
+        is_spared = self.remembers and hooks.spare(batch.question)
+        if is_spared and isinstance(decoder, Native) and decoder.library(hooks):
+            with MEMORIES.of(batch, self.network.config, self._owner) as lists:
+                return decoder.resume(lists, *batch.whole(), placed, keep)
+        return decoder.run(*batch.whole(), placed, keep)
 
     def _answers(
         self, prompts: Sequence[Prompt], hooks: Hooking, counts: Sequence[int]

@@ -1,20 +1,25 @@
 """Our own networks, as decoders."""
 
-from collections.abc import Sequence
+import ctypes
 
 import torch
 from torch import Tensor
 
 from mazeclaims.models.decoder import Decoder
-from mazeclaims.nn.hooks import NO_HOOKS, Hooks
-from mazeclaims.nn.inference import Compiled, Open, flushing_denormals
+from mazeclaims.nn.hooks import Hooks
+from mazeclaims.nn.inference import Compiled, Lists, Open, flushing_denormals
 from mazeclaims.nn.initial import random_network
 from mazeclaims.nn.kernels import build
 from mazeclaims.nn.transformer import Block, Transformer
 
 
+def _is_plain_mask(hidden: Tensor) -> bool:
+    """The kernels read its bytes, and need each token to see itself."""
+    return hidden.is_cpu and hidden.dtype == torch.bool and not hidden.diagonal(0, -2, -1).any()
+
+
 class Native(Decoder):
-    """Takes the kernels where they build, unless a hook needs attention laid open."""
+    """Takes the kernels where they build, unless a hook reads attention."""
 
     module: Transformer
     is_causal = takes_positions = shows_attention = True
@@ -25,45 +30,33 @@ class Native(Decoder):
         self.blocks = [block for block in network.blocks if isinstance(block, Block)]
         self.vocabulary, self.context = network.config.vocabulary, network.config.context
 
-    def ops(self, ids: Tensor, hooks: Hooks, memories: Sequence[Tensor]) -> Compiled | Open:
-        dtype = self.module.embed.weight.dtype
-        closed = hooks.hidden is None and hooks.attention is None
-        suits = self.kernels and closed and ids.is_cpu and dtype == torch.float32
-        if suits and (library := build(self.module.config, dtype)):
-            return Compiled(library, ids, memories)
-        return Open(hooks, memories, dtype)
+    def library(self, hooks: Hooks) -> ctypes.CDLL | None:
+        """The kernels, if they can run this pass."""
+        weight = self.module.embed.weight
+        suits = self.kernels and weight.is_cpu and weight.dtype == torch.float32
+        is_closed = not hooks.attention and (hooks.hidden is None or _is_plain_mask(hooks.hidden))
+        return build(self.module.config, weight.dtype) if suits and is_closed else None
+
+    def _pass(
+        self, ids: Tensor, positions: Tensor | None, hooks: Hooks, keep: int, lists: Lists
+    ) -> Tensor:
+        library, dtype = self.library(hooks), self.module.embed.weight.dtype
+        ops = Compiled(library, hooks, lists) if library else Open(hooks, dtype)
+        logits: Tensor = self.module(ids, positions, ops, keep)
+        return logits
 
     def logits(self, ids: Tensor, positions: Tensor | None, hooks: Hooks, keep: int) -> Tensor:
         if hooks.after or hooks.attention:  # which see all of the last block too
             keep = ids.shape[1]
-        logits: Tensor = self.module(ids, positions, self.ops(ids, hooks, ()), keep)
-        return logits
-
-    @torch.no_grad()
-    def remember(self, ids: Tensor, positions: Tensor | None) -> list[Tensor]:
-        """Each row's keys and values, for later tokens to read: (layer, token, 2, head, dim)."""
-        ids, positions = self.placed(ids, positions)
-        ops = self.ops(ids, NO_HOOKS, ())
-        with flushing_denormals():
-            self.module(ids, positions, ops, keep=1)
-        return [torch.stack([layer[row] for layer in ops.memory]) for row in range(len(ids))]
+        return self._pass(ids, positions, hooks, keep, Lists())
 
     @torch.no_grad()
     def resume(
-        self,
-        memories: Sequence[Tensor],
-        ids: Tensor,
-        positions: Tensor | None,
-        hooks: Hooks,
-        keep: int,
+        self, lists: Lists, ids: Tensor, positions: Tensor | None, hooks: Hooks, keep: int
     ) -> Tensor:
-        """``run``, after remembered rows. Only ``hooks.hidden`` counts, and it covers both."""
-        if positions is None:
-            positions = memories[0].shape[1] + torch.arange(ids.shape[1])[None]
-        ids, positions = self.placed(ids, positions)
+        """``run`` by the kernels, under hooks that spare the lists."""
         with flushing_denormals():
-            logits: Tensor = self.module(ids, positions, self.ops(ids, hooks, memories), keep)
-        return logits.cpu()
+            return self._pass(ids, positions, hooks, keep, lists)
 
     def untrained(self, seed: int) -> "Native":
         twin = random_network(self.module.config, seed).to(self.device)

@@ -20,6 +20,7 @@ from mazeclaims.nn.config import Config
 from mazeclaims.solvers.cached import Cached
 from mazeclaims.solvers.checked import Checked
 from mazeclaims.solvers.protocol import Solver
+from mazeclaims.solvers.stored import Store
 from mazeclaims.storage import digest, sha256
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ ANSWERING_CODE = (
     "mazeclaims.nn.checkpoint",
     "mazeclaims.solvers.cached",
 )
+# Parameters. A smaller network of ours answers again sooner than a store would pay.
+WORTH_STORING = 500_000
 
 
 @cache
@@ -38,11 +41,14 @@ def _answering(device: str) -> list[str]:
     return [package_hash(*ANSWERING_CODE), version("torch"), device]
 
 
-def _cached(network: "Model", weights: object, folder: Path | None) -> Solver:
-    if folder is None:
-        return network
-    name = digest([weights, _answering(network.decoder.device.type)])
-    return Cached(network, folder / f"{name}.sqlite")
+def _store(weights: str, device: str, folder: Path) -> Store:
+    return Store(folder / f"{digest([weights, _answering(device)])}.sqlite")
+
+
+def _cached(network: "Model", weights: str, folder: Path | None) -> Solver:
+    if folder is None or network.network.config.parameters < WORTH_STORING:
+        return Cached(network)
+    return Cached(network, _store(weights, network.decoder.device.type, folder))
 
 
 @cache
@@ -84,9 +90,8 @@ def _theirs(player: Player, cache_folder: Path | None) -> Solver:
     if _model(player) is None:
         return checked
     if player.content and cache_folder:
-        name = digest([player.content, _answering(player.device)])
-        return Cached(checked, cache_folder / f"{name}.sqlite")
-    return Cached(checked, Path(_scratch().name, f"{uuid4()}.sqlite"))
+        return Cached(checked, _store(player.content, player.device, cache_folder))
+    return Cached(checked, Store(Path(_scratch().name, f"{uuid4()}.sqlite")))
 
 
 def network(player: Player) -> "Model":
@@ -110,7 +115,7 @@ def _random(config: Config, seed: int, device: str, cache_folder: Path | None) -
     from mazeclaims.nn.initial import random_network
 
     twin = from_network(random_network(config, seed).to(device)).remembering()
-    return _cached(twin, [repr(config), seed], cache_folder)
+    return _cached(twin, f"{config!r}, seed {seed}", cache_folder)
 
 
 @cache

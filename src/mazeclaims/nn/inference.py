@@ -1,9 +1,10 @@
-"""Ways to run a block that keep, or continue from, the keys and values of a list."""
+"""Ways to run a block when no gradient follows: by the kernels, and in plain torch."""
 
 import ctypes
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 import torch
 from jaxtyping import Float
@@ -11,8 +12,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from mazeclaims.nn.hooks import Hooks, causal
-from mazeclaims.nn.kernels import Native
-from mazeclaims.nn.transformer import Ops
+from mazeclaims.nn.kernels import addresses, pointers
+from mazeclaims.nn.transformer import EPS, Block, Ops
 
 HAS_ONEDNN: bool = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
 
@@ -48,42 +49,80 @@ def quick_attention(
     return out
 
 
-class Compiled(Native):
-    """By the kernels: causal attention after any ``earlier`` tokens."""
+@dataclass(frozen=True)
+class Lists:
+    """The keys and values of each row's list. A row reads them if they are known, or writes them.
 
-    def __init__(self, library: ctypes.CDLL, tokens: Tensor, earlier: Sequence[Tensor]) -> None:
-        length = tokens.shape[1] + (earlier[0].shape[1] if earlier else 0)
-        super().__init__(tokens.new_zeros(len(tokens), length), length, library)
-        self.earlier = [memory.contiguous() for memory in earlier]
-        self.memory: list[Float[Tensor, "batch token 2 head dim"]] = []
+    Rows run in order, so one may know what an earlier row of its batch writes.
+    """
 
-    def note(self, qkv: Tensor) -> None:
-        self.memory.append(qkv[:, :, 1:])
+    memories: Sequence[Float[Tensor, "layer token 2 width"]] = ()
+    known: Sequence[bool] = ()
+
+
+class _Pass(ctypes.Structure):
+    """``Pass`` in kernels.cpp."""
+
+    SIZES = "batch", "tokens", "keep", "listed", "layer", "heads", "mlp_width"
+    _fields_ = (
+        *((name, ctypes.c_int) for name in SIZES),
+        ("eps", ctypes.c_float),
+        ("steps", ctypes.c_int64 * 2),
+        ("memories", ctypes.POINTER(ctypes.c_void_p)),
+        ("known", ctypes.POINTER(ctypes.c_bool)),
+        ("tensors", ctypes.c_void_p * 7),
+    )
+
+
+def _by_row(tensor: Tensor, *shape: int) -> Tensor:
+    """With each row in one piece. Rows that are all the same stay one."""
+    rows = tensor.expand(shape)
+    return rows if rows[0].is_contiguous() else rows.contiguous()
+
+
+class Compiled(Ops):
+    """By the kernels, in fp32 on a CPU. The stream of a known list is left undefined."""
+
+    def __init__(self, library: ctypes.CDLL, hooks: Hooks, lists: Lists) -> None:
+        self.library, self.hooks, self.lists = library, hooks, lists
+        self._listed = lists.memories[0].shape[1] if lists.memories else 0
+        self._memories = addresses([memory.data_ptr() for memory in lists.memories])
+        self._known = (ctypes.c_bool * len(lists.known))(*lists.known)
+
+    def block(self, block: Block, x: Tensor, rotation: Tensor | None, keep: int) -> Tensor:
+        batch, tokens, width = x.shape
+        hidden = None
+        if self.hooks.hidden is not None:
+            hidden = _by_row(self.hooks.hidden_at(block.layer)[:, 0], batch, tokens, tokens)
+        if rotation is not None:
+            rotation = _by_row(rotation, batch, *rotation.shape[1:])
+        linears = block.qkv, block.attn_out, block.mlp_in, block.mlp_out
+        inputs = [x.contiguous(), *(linear.weight.contiguous() for linear in linears)]
+        shape = block.layer, block.heads, block.mlp_in.out_features
+        call = _Pass(
+            *(batch, tokens, keep, self._listed, *shape, EPS),
+            tuple(0 if each is None else each.stride(0) for each in (rotation, hidden)),
+            self._memories if self._listed else None,
+            self._known,
+            tuple(pointers(hidden, rotation, *inputs)),
+        )
+        y = x.new_empty(batch, keep, width)
+        self.library.infer(ctypes.byref(call), *pointers(y))
+        return y
 
 
 class Open(Ops):
-    """The same in plain torch, where attention can be masked and read."""
+    """The same in plain torch, on any device, where attention can also be read."""
 
-    def __init__(
-        self,
-        hooks: Hooks,
-        earlier: Sequence[Float[Tensor, "layer token 2 head dim"]],
-        dtype: torch.dtype,
-    ) -> None:
-        self.hooks, self.earlier, self.dtype = hooks, earlier, dtype
-        self.memory: list[Float[Tensor, "batch token 2 head dim"]] = []
+    def __init__(self, hooks: Hooks, dtype: torch.dtype) -> None:
+        self.hooks, self.dtype = hooks, dtype
 
     def project(self, linear: nn.Linear, x: Tensor) -> Tensor:
         return quick_linear(x, linear.weight)
 
     def attend(self, layer: int, qkv: Tensor, keep: int) -> Tensor:
-        keys_and_values = qkv[:, :, 1:]
-        self.memory.append(keys_and_values)
-        if self.earlier:
-            earlier = torch.stack([memory[layer] for memory in self.earlier])
-            keys_and_values = torch.cat([earlier, keys_and_values], dim=1)
-        k, v = keys_and_values.permute(2, 0, 3, 1, 4)
-        q = qkv[:, -keep:, 0].transpose(1, 2)
+        q, k, v = qkv.permute(2, 0, 3, 1, 4)
+        q = q[:, :, -keep:]
         visible = causal(keep, k.shape[2], k.device)
         if self.hooks.hidden is not None:
             visible = visible & ~self.hooks.hidden_at(layer)[:, :, -keep:].to(k.device)

@@ -2,13 +2,13 @@
 
 import ctypes
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import torch
-from jaxtyping import Float, Int
+from jaxtyping import Int
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -65,22 +65,21 @@ def build(config: Config, dtype: torch.dtype) -> ctypes.CDLL | None:
     return None if dim % MULTIPLE or config.mlp_width % MULTIPLE else _compile(dim, dtype)
 
 
-def _pointers(*tensors: Tensor | None) -> list[ctypes.c_void_p]:
+def pointers(*tensors: Tensor | None) -> list[ctypes.c_void_p]:
     return [ctypes.c_void_p(None if tensor is None else tensor.data_ptr()) for tensor in tensors]
 
 
-def _array(addresses: list[int]) -> "ctypes.Array[ctypes.c_void_p]":
-    return (ctypes.c_void_p * len(addresses))(*addresses)
+def addresses(numbers: list[int]) -> "ctypes.Array[ctypes.c_void_p]":
+    return (ctypes.c_void_p * len(numbers))(*numbers)
 
 
 class _Call(ctypes.Structure):
     """``Call`` in kernels.cpp."""
 
-    SIZES = "batch", "past", "tokens", "keep", "shared", "heads", "mlp_width"
+    SIZES = "batch", "tokens", "keep", "shared", "heads", "mlp_width"
     _fields_ = (
         *((name, ctypes.c_int) for name in SIZES),
         ("eps", ctypes.c_float),
-        ("earlier", ctypes.POINTER(ctypes.c_void_p)),
         ("tensors", ctypes.c_void_p * 11),
     )
 
@@ -96,16 +95,12 @@ class _WholeBlock(torch.autograd.Function):
         if rotation is not None:
             rotation = rotation.expand(batch, -1, -1, -1).contiguous()
         y, *between = (x.new_empty(batch, keep, n) for n in (width, width, width, mlp_width))
-        past = ops.block_start.shape[1] - tokens
-        sizes = batch, past, tokens, keep, ops.shared, block.heads, mlp_width
-        layer_bytes = past * 2 * width * x.itemsize
-        earlier = _array([row.data_ptr() + block.layer * layer_bytes for row in ops.earlier])
+        sizes = batch, tokens, keep, ops.shared, block.heads, mlp_width
         tensors = ops.block_start, rotation, x, *weights, qkv, *between
-        ctx.call = _Call(*sizes, EPS, earlier, tuple(_pointers(*tensors)))
+        ctx.call = _Call(*sizes, EPS, tuple(pointers(*tensors)))
         ctx.library = ops.library
         ctx.save_for_backward(*tensors)
-        ops.library.block(ctypes.byref(ctx.call), *_pointers(y))
-        ops.note(qkv)
+        ops.library.block(ctypes.byref(ctx.call), *pointers(y))
         return y
 
     @staticmethod
@@ -113,8 +108,8 @@ class _WholeBlock(torch.autograd.Function):
         x, *weights = ctx.saved_tensors[2:7]
         d_y, d_x = gradients[0].contiguous(), torch.empty_like(x)
         d_weights = list(map(torch.zeros_like, weights))
-        each = _array([tensor.data_ptr() for tensor in d_weights])
-        ctx.library.block_gradient(ctypes.byref(ctx.call), *_pointers(d_y, d_x), each)
+        each = addresses([tensor.data_ptr() for tensor in d_weights])
+        ctx.library.block_gradient(ctypes.byref(ctx.call), *pointers(d_y, d_x), each)
         return None, None, None, None, d_x, *d_weights
 
 
@@ -124,9 +119,6 @@ _whole_block: Callable[..., Tensor] = _WholeBlock.apply
 class Native(Ops):
     """The same results as ``Packed``, on a CPU, from the library that ``build`` returns."""
 
-    # Without gradients: each row's earlier tokens, which block_start includes.
-    earlier: Sequence[Float[Tensor, "layer token 2 head dim"]] = ()
-
     def __init__(self, block_start: Tensor, shared: int, library: ctypes.CDLL):
         self.block_start = block_start.contiguous()
         self.shared, self.library = shared, library
@@ -134,6 +126,3 @@ class Native(Ops):
     def block(self, block: Block, x: Tensor, rotation: Tensor | None, keep: int) -> Tensor:
         linears = block.qkv, block.attn_out, block.mlp_in, block.mlp_out
         return _whole_block(self, block, rotation, keep, x, *(each.weight for each in linears))
-
-    def note(self, qkv: Tensor) -> None:
-        """Sees the queries, keys and values of each block."""

@@ -24,6 +24,10 @@ LOADER = "mazeclaims.models.resolving"
 @cache
 def _ready(player: Player, device: str, generator: str | None, size: int | None) -> Player:
     """Roles that share a model share one copy of it, and so its remembered experiments."""
+    if device != "cpu":
+        from mazeclaims.nn.devices import available  # which needs torch
+
+        available(device)
     if not player.is_checked:
         player = replace(player, generator=generator, size=size)
     player = replace(player, device=device)
@@ -63,6 +67,11 @@ class MazeSuite(Suite):
     def modules(self) -> list[str]:
         are_ours = all(player.is_whole_run for seeds in self.roles.values() for player in seeds)
         return ["mazeclaims.study.suites", *([] if are_ours else [LOADER])]
+
+    def prepare(self) -> None:
+        import mazeclaims.models.model
+        import mazeclaims.nn.checkpoint
+        import mazeclaims.study.casting  # noqa: F401
 
     def checkpoints(self, role: str) -> object:
         identities = [player.identity() for player in self.roles.get(role, ())]

@@ -17,8 +17,9 @@ struct Attention {
 
   // qkv is (tokens - past, 3, heads, DIM), and `earlier` is (past, 2, heads, DIM). Without d_y,
   // `out` becomes attention's output, (keep, heads, DIM); with it, the gradient of qkv.
+  // `hidden` is (query, key), and forbids attention.
   void operator()(const float* qkv, const int64_t* block_start, const float* d_y, float* out,
-                  const float* earlier = nullptr) {
+                  const float* earlier = nullptr, const bool* hidden = nullptr) {
     if (!past) earlier = qkv;  // never read
     const int width = heads * DIM, skip = tokens - keep;
     const float scale = 1 / __builtin_sqrtf(DIM), log2e = 1.44269504f;
@@ -37,6 +38,7 @@ struct Attention {
       for (int first = skip; first < tokens; first += LANES) {
         Tile tile(first, tokens, shared, block_start);
         dot(tile, weights, k, q);
+        if (hidden) tile.hide(weights, hidden, tokens);
         const vec inverse = tile.softmax(weights, shared, scale * log2e);
         if (!d_y) {
           gather(tile, o, weights, v);

@@ -14,12 +14,10 @@ constexpr bool SPARSE = PACK == 1;  // dense products in bf16 beat sparse ones i
 // The matrix unit repeats a projection sooner than memory returns it. All rows then share one row's space.
 constexpr bool REPEAT = AMX;
 
-// One call's shape and tensors: see `_Call` in kernels.py. A row has `past` tokens whose keys and
-// values are known, then `tokens` new ones, of which the last `keep` get an output.
+// One call's shape and tensors: see `_Call` in kernels.py. The last `keep` of a row's tokens get an output.
 struct Call {
-  int batch, past, tokens, keep, shared, heads, mlp_width;
+  int batch, tokens, keep, shared, heads, mlp_width;
   float eps;
-  const float* const* earlier;  // each row's past
   const int64_t* block_start;
   const float *rotation, *x, *weights[4];
   float *qkv, *attended, *middle, *hidden;
@@ -31,7 +29,7 @@ struct Call {
   }
   Call row(int64_t b) const {
     Call r = *this;
-    r.block_start += b * (past + tokens), r.x += b * tokens * width();
+    r.block_start += b * tokens, r.x += b * tokens * width();
     r.attended += b * keep * width();
     if (!REPEAT) r.qkv += b * tokens * 3 * width(), r.middle += b * keep * width(), r.hidden += b * keep * mlp_width;
     if (rotation) r.rotation += b * tokens * 2 * DIM;
@@ -77,13 +75,13 @@ extern "C" void block(const Call& call, float* y) {
   const Projections projections(call);
   const Panels dense_out(mlp_out.data(), mlp_width, width);
   Active active;
-  Attention attention{call.past + tokens, call.heads, call.shared, keep, call.past};
+  Attention attention{tokens, call.heads, call.shared, keep};
   Floats space(tokens * width);
   float* normal = space.data();
   for (int b = 0; b < call.batch; b++, y += keep * width) {
     const Call r = call.row(b);
     projections.before_attention(r, normal);
-    attention(r.qkv, r.block_start, nullptr, r.attended, r.past ? r.earlier[b] : nullptr);
+    attention(r.qkv, r.block_start, nullptr, r.attended);
     projections.after_attention(r, normal);
     if (SPARSE) {
       active.find(r.hidden, keep, mlp_width);
@@ -91,6 +89,49 @@ extern "C" void block(const Call& call, float* y) {
     } else {
       dense_out.multiply(y, r.middle, r.hidden, keep);
     }
+  }
+}
+
+// A causal block that no gradient follows: see `_Pass` in inference.py.
+struct Pass {
+  int batch, tokens, keep, listed, layer, heads, mlp_width;
+  float eps;
+  int64_t rotation_step, hidden_step;  // from one row's to the next's
+  float* const* memories;              // of each row's first `listed` tokens: (layer, token, 2, width); or null
+  const bool* known;                   // whether a row's memory is there to read, or is to be written
+  const bool* hidden;                  // (query, key), or null
+  const float *rotation, *x, *weights[4];
+};
+
+// A row whose list is known gets no output for it. All rows share one row's working space.
+extern "C" void infer(const Pass& pass, float* y) {
+  const int width = pass.heads * DIM, tokens = pass.tokens, listed = pass.listed, mlp_width = pass.mlp_width;
+  const std::vector<int64_t> block_start(tokens);
+  Floats normal(tokens * width), qkv(tokens * 3 * width), attended(tokens * width), middle(tokens * width);
+  Floats hidden(tokens * mlp_width);
+  Call r{1, tokens, pass.keep, tokens, pass.heads, mlp_width, pass.eps};
+  std::copy_n(pass.weights, 4, r.weights);
+  r.qkv = qkv.data(), r.attended = attended.data(), r.middle = middle.data(), r.hidden = hidden.data();
+  const auto mlp_out = transposed(r.weights[MLP_OUT], width, mlp_width);
+  const Projections projections(r);
+  Active active;
+  Attention whole{tokens, pass.heads, tokens, pass.keep};
+  Attention resumed{tokens, pass.heads, tokens, std::min(pass.keep, tokens - listed), listed};
+  for (int64_t b = 0; b < pass.batch; b++) {
+    float* memory = pass.memories ? pass.memories[b] + (int64_t)pass.layer * listed * 2 * width : nullptr;
+    Attention& attention = memory && pass.known[b] ? resumed : whole;
+    const int past = attention.past;
+    r.tokens = tokens - past, r.keep = attention.keep, r.x = pass.x + (b * tokens + past) * width;
+    if (pass.rotation) r.rotation = pass.rotation + b * pass.rotation_step + past * 2 * DIM;
+    // The memory is far away, and attention reads it in strides.
+    for (int i = 0; i < past * 2 * width; i += 16) __builtin_prefetch(memory + i, 0, 2);
+    projections.before_attention(r, normal.data());
+    for (int token = 0; memory && !past && token < listed; token++)
+      std::copy_n(r.qkv + (3 * token + 1) * width, 2 * width, memory + 2 * token * width);
+    attention(r.qkv, block_start.data(), nullptr, r.attended, memory, pass.hidden ? pass.hidden + b * pass.hidden_step : nullptr);
+    projections.after_attention(r, normal.data());
+    active.find(r.hidden, r.keep, mlp_width);
+    active.multiply(y + ((b + 1) * pass.keep - r.keep) * width, r.middle, r.hidden, mlp_out.data(), width);
   }
 }
 
@@ -103,7 +144,7 @@ extern "C" void attend(int batch, int tokens, int heads, const float* qkv, float
   for (int b = 0; b < batch; b++) attention(qkv + 3 * b * numbers, block_start.data(), nullptr, out + b * numbers);
 }
 
-// For a call without a past, after `block`. d_weights must hold zeros.
+// After `block`. d_weights must hold zeros.
 extern "C" void block_gradient(const Call& call, const float* d_y, float* d_x, float** d_weights) {
   [[maybe_unused]] MatrixUnit unit;
   const int width = call.width(), tokens = call.tokens, keep = call.keep, mlp_width = call.mlp_width;

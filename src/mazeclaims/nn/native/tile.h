@@ -35,6 +35,7 @@ struct Matrix {
 // LANES queries, and the two runs of keys that they can see: query i sees key j if j <= i
 // and (j < shared or j >= block_start[i]). `scores[j]` holds key j's number for each query.
 struct Tile {
+  static constexpr float NEVER = -1e30f;  // the score of a key that is not seen
   int first, begin[2], end[2];
   ivec query, start;
 
@@ -52,9 +53,18 @@ struct Tile {
     for (int run = 0; run < 2; run++)
       for (int j = begin[run]; j < end[run]; j += step) visit(j);
   }
+  // Forbids what the mask (query, key) marks. Few queries have any mark.
+  void hide(vec* scores, const bool* mask, int tokens) const {
+    for (int i = 0; i < LANES && first + i < tokens; i++) {
+      const bool* row = mask + (first + i) * tokens;
+      if (!std::memchr(row, true, first + i)) continue;
+      for (int j = 0; j < first + i; j++)
+        if (row[j]) scores[j][i] = NEVER;
+    }
+  }
   // Turns scaled scores into a masked softmax in base 2, less the division. Returns 1 / total.
   vec softmax(vec* scores, int shared, float scale) const {
-    const vec hidden = vec{} - 1e30f;
+    const vec hidden = vec{} + NEVER;
     for (int run = 0; run < 2; run++)
       for (int j = std::max(begin[run], std::min(shared, first)); j < end[run]; j++) {
         scores[j] = query >= j ? scores[j] : hidden;
