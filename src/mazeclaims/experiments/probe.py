@@ -203,7 +203,7 @@ def _readout(
     features, reference = _features(subject, layer, site), _features(source, layer, site)
     scores = _aligned(features, reference, alignment) @ weights + intercepts
     fit_accuracy = float(((scores > 0) == labels)[:FIT].mean())
-    return Readout(scores[FIT:], labels[FIT:], labels[:FIT].mean(axis=0), fit_accuracy)
+    return Readout(scores[FIT:].copy(), labels[FIT:], labels[:FIT].mean(axis=0), fit_accuracy)
 
 
 @with_conditions

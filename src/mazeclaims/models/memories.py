@@ -1,12 +1,13 @@
 """The keys and values of recent lists, so that prompts which share a list share the work on it."""
 
 from collections import OrderedDict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 
 import torch
 from torch import Tensor
 
+from mazeclaims.mazes.maze import Prompt
 from mazeclaims.memory import on_forget
 from mazeclaims.models.batches import Batch
 from mazeclaims.nn.config import Config
@@ -14,6 +15,12 @@ from mazeclaims.nn.inference import Lists
 from mazeclaims.solvers import rollout
 
 MOST_BYTES = 2**28
+
+
+def could_share(prompts: Sequence[Prompt]) -> bool:
+    """Many prompts, each with a list of its own, would only push one another out."""
+    lists = {prompt.edges for prompt in prompts}
+    return len(lists) <= rollout.BATCH or len(lists) < len(prompts)
 
 
 class Memories:

@@ -20,7 +20,7 @@ from mazeclaims.mazes.tokenisers import Tokeniser
 from mazeclaims.models.batches import Batch, batches
 from mazeclaims.models.decoder import Decoder
 from mazeclaims.models.interventions import Hooking, Interventions
-from mazeclaims.models.memories import MEMORIES
+from mazeclaims.models.memories import MEMORIES, could_share
 from mazeclaims.models.native import Native
 from mazeclaims.nn.hooks import NO_HOOKS, Hooks
 from mazeclaims.nn.transformer import Transformer
@@ -146,10 +146,10 @@ class Model(Interventions):
             raise Unreadable(why)
         return hooks.behind(len(batch.prefix))
 
-    def _logits(self, batch: Batch, hooks: Hooks, keep: int) -> Tensor:
+    def _logits(self, batch: Batch, hooks: Hooks, keep: int, *, shares: bool) -> Tensor:
         placed = self._behind_prefix(batch, hooks)
         decoder = self.decoder
-        is_spared = self.remembers and hooks.spare(batch.question)
+        is_spared = shares and hooks.spare(batch.question)
         if is_spared and isinstance(decoder, Native) and decoder.library(hooks):
             with MEMORIES.of(batch, self.network.config, self._owner) as lists:
                 return decoder.resume(lists, *batch.whole(), placed, keep)
@@ -160,10 +160,11 @@ class Model(Interventions):
     ) -> list[Floats]:
         """For each prompt, the log-probabilities at so many of its last tokens."""
         size, answers = max((prompt.size for prompt in prompts), default=0), dict[int, Floats]()
+        shares = self.remembers and could_share(prompts)
         for batch in self.batches(prompts):
             ends = dict(zip(batch.rows, batch.lengths, strict=True))
             first = min(end - counts[row] for row, end in ends.items())
-            logits = self._logits(batch, _for(batch, hooks), keep=batch.length - first)
+            logits = self._logits(batch, _for(batch, hooks), batch.length - first, shares=shares)
             ours = self.tokeniser.our_columns(logits.log_softmax(-1).numpy(), size)
             for (row, end), steps in zip(ends.items(), ours.astype(np.float64), strict=True):
                 answers[row] = steps[end - first - counts[row] : end - first]
