@@ -27,8 +27,8 @@ VOTE_ITEMS = 40_000  # training junctions
 
 
 @cache
-def _items(mazes: Mazes, number: int, deep: bool) -> list[Junction]:
-    drawn = islice(stimuli.natural(mazes), stimuli.SEARCHED * number // PER_LENGTH)
+def _items(mazes: Mazes, number: int, searched: int, deep: bool) -> list[Junction]:
+    drawn = islice(stimuli.natural(mazes), searched)
     pool = [item for item in drawn if is_balanced(item) and (item.dead.depth >= DEEP) == deep]
     return [
         item
@@ -40,13 +40,18 @@ def _items(mazes: Mazes, number: int, deep: bool) -> list[Junction]:
 @cache
 def balanced(subject: Subject, *, deep: bool = True) -> Choices:
     """Equally many chains of each length. With a shallow dead branch, only the long ones."""
-    return choose(subject, _items(subject.mazes, subject.sample(PER_LENGTH), deep))
+    number = subject.sample(PER_LENGTH)
+    searched = subject.hand(stimuli.SEARCHED * number // PER_LENGTH)
+    return choose(subject, _items(subject.mazes, number, searched, deep))
 
 
 @cache
+def _fitted(training: Mazes) -> Vote:
+    return fit_vote(list(islice(junctions(training), VOTE_ITEMS)))
+
+
 def fitted_vote(mazes: Mazes) -> Vote:
-    fitting = islice(junctions(replace(mazes, split="train", seed=0)), VOTE_ITEMS)
-    return fit_vote(list(fitting))
+    return _fitted(replace(mazes, split="train", seed=0))
 
 
 def voter(subject: Subject) -> Subject:
