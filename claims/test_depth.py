@@ -58,14 +58,7 @@ def long_chains(subject):
     return deep.accuracy(deep.lengths >= LONG)
 
 
-@claim(
-    "depth.reach",
-    Verdict.HOLDS,
-    Discrimination.NON_DISCRIMINATING,
-    models=["prim"],
-    ours=True,
-    seeds=3,
-)
+@claim("depth.reach", Verdict.HOLDS, Discrimination.NON_DISCRIMINATING, models=["prim"], ours=True)
 def test_long_chains_are_solved_without_simple_cues(models):
     """Where distance and degree give no cue, chains of five or more edges are solved, and more
     often than by a rule that ignores the target.

@@ -31,11 +31,10 @@ from mazeclaims.experiments.inject import MOVES, delta, entropy, injected, kinds
 from mazeclaims.stats import exact, largest
 
 MODELS = ("stan", "terry", "dfs", "prim")
-JUDGED = ("stan", "terry", "prim")  # dfs is stan's runs in another order, and no further evidence
 SMOOTH_MAZES = 1000
 
 
-def gate(models, names=JUDGED):
+def gate(models, names=MODELS):
     return walks_legally(*(models[name] for name in names))
 
 
@@ -116,8 +115,7 @@ def test_dfs_is_surer_after_a_wall(models):
     """The dfs model has lower entropy in the wall condition than in the legal-surprising one.
 
     Caveat: Said to differ from stan only in initialisation, yet its entropies are at least twice as
-    large and its delta differs by 0.124. Our dfs is stan's runs in another order, so this is no
-    evidence beyond inject.stan.
+    large and its delta differs by 0.124.
     """
     return entropies(models, "dfs", -1)
 
@@ -150,7 +148,7 @@ def test_only_the_rope_model_has_a_positive_delta(models):
     Caveat: One RoPE run, with a different head count, cannot separate architecture from seed.
     """
     deltas = {name: delta(models[name]) for name in ("terry", "stan", "dfs", "prim")}
-    signs = [deltas["terry"] > 0, deltas["stan"] < 0, deltas["prim"] < 0]
+    signs = [change > 0 if name == "terry" else change < 0 for name, change in deltas.items()]
     return Finding(deltas, signs, gate(models))
 
 
@@ -176,9 +174,7 @@ def test_the_step_back_explains_the_delta(models):
         wall, turn = (r.mean(r.entropy_without_back, "nats") for r in both)
         values |= {f"{name}_masked_delta": wall - turn, f"{name}_delta": delta(models[name])}
         values |= {f"{name}_back_surprising": back_turn, f"{name}_back_wall": back_wall}
-        if name in JUDGED:
-            halved = abs(wall - turn) < abs(delta(models[name])).times(0.5)
-            direction += [back_turn > back_wall, halved]
+        direction += [back_turn > back_wall, abs(wall - turn) < abs(delta(models[name])).times(0.5)]
     return Finding(values, direction, gate(models))
 
 
@@ -213,7 +209,7 @@ def test_the_next_move_is_legal_from_the_forced_cell(models):
         "surprising": [["surprising"]],
     }.items():
         legal = reactions(models, "legal", *moves)
-        yield reading, Finding(legal, [legal[name] > 90 for name in JUDGED], gate(models))
+        yield reading, Finding(legal, [rate > 90 for rate in legal.values()], gate(models))
     yield "leaves", Finding(reactions(models, "legal", leaves=True))
 
 
@@ -242,7 +238,7 @@ def test_no_model_steps_back(models):
         "pooled": [],
     }.items():
         back = reactions(models, "back", *moves)
-        yield reading, Finding(back, [back[name] < 5 for name in JUDGED], gate(models))
+        yield reading, Finding(back, [rate < 5 for rate in back.values()], gate(models))
     yield "leaves", Finding(reactions(models, "back", ["surprising"], leaves=True))
     yield "true_next", Finding(reactions(models, "true_next"))
     yield "rejoin", Finding(reactions(models, "rejoin"))
@@ -315,22 +311,21 @@ def test_greedy_steps_are_rarely_illegal(models):
     "temperature.smooth",
     Verdict.INCONCLUSIVE,
     Discrimination.NON_DISCRIMINATING,
-    models=["stan", "terry", "prim"],
+    models=["stan", "terry", "dfs", "prim"],
     tolerance={"points": 1},
     n=500,
 )
 def test_the_illegal_rate_has_no_jump(models):
     """The illegal rate shows no threshold or jump in any of the four models.
 
-    Caveat: Any softmax over finite logits behaves smoothly, so no model is expected to fail. Our
-    dfs is stan's runs in another order, and is not run again.
+    Caveat: Any softmax over finite logits behaves smoothly, so no model is expected to fail.
     """
     values = {
         f"{name}_t{i}": sample_steps(models[name], temperature, n=SMOOTH_MAZES).illegal
-        for name in JUDGED
+        for name in MODELS
         for i, temperature in enumerate(TEMPERATURES)
     }
-    changes = [change for name in JUDGED for change in sweep_changes(models[name], SMOOTH_MAZES)]
+    changes = [change for name in MODELS for change in sweep_changes(models[name], SMOOTH_MAZES)]
     direction = [test for change in changes for test in change.within(2)]
     return Finding(
         {"largest_change": largest([*map(abs, changes)])} | values, direction, gate(models)

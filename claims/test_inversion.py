@@ -83,7 +83,6 @@ def test_a_bushy_dead_branch_alone_does_not_mislead(models):
     source={"share": {"min": 50}},
     tolerance={"points": 5},
     about="our set-up",
-    seeds=1,
     controls=None,
 )
 def test_a_larger_dead_branch_usually_leaves_a_stub(models):
@@ -101,7 +100,6 @@ def test_a_larger_dead_branch_usually_leaves_a_stub(models):
     models=["prim"],
     quoted={"nodes_5x5": 25, "nodes_7x7": 49},
     about="our set-up",
-    seeds=1,
     controls=None,
 )
 def test_no_clean_inversion_exists(models):

@@ -100,18 +100,20 @@ def follows_donor(subject, legal_only=False):
     "donor.dfs",
     Verdict.SAME_DIRECTION,
     Discrimination.NON_DISCRIMINATING,
-    models=["dfs"],
+    models=["dfs", "stan"],
     source={"follow": 94.0, "donor_through": 98.5, "donor_dead": 11.8},
     tolerance={"points": 5},
 )
 def test_the_dfs_model_follows_a_borrowed_list(models):
     """The DFS-trained model chooses whichever branch the substituted list favours.
 
-    Caveat: The row is labelled with both DFS and Stan, which are different models elsewhere. Ours
-    are the same runs. The figures agree if 56% of donors favour the through branch.
+    Caveat: The row is labelled with both DFS and Stan, which are different models elsewhere, so
+    both are reported. The figures agree if 56% of donors favour the through branch.
     """
     yield "main", follows_donor(models["dfs"])
     yield "both_legal", follows_donor(models["dfs"], legal_only=True)
+    for name in models.optional("stan"):
+        yield name, follows_donor(models[name])
 
 
 @claim(

@@ -27,7 +27,7 @@ from mazeclaims.experiments.gates import errs_enough, errs_often_enough, walks_l
 from mazeclaims.experiments.junction import junction
 from mazeclaims.experiments.pair import filler_flips, loose_phi, pair
 from mazeclaims.experiments.stimuli import ERRORS, PRIMARY
-from mazeclaims.stats import count, logistic_slope
+from mazeclaims.stats import logistic_slope
 
 
 def subjects(models):
@@ -199,7 +199,7 @@ def test_success_on_one_version_says_nothing_about_the_other(models):
     pairs were not fully isomorphic, so the loose reading is primary.
     """
     for reading, subject, pairs in pairings(models, ("loose", "exact", "order", "symmetry")):
-        values = {"rho": pairs.phi(), "errors": count(1 - pairs.a, pairs.used)}
+        values = {"rho": pairs.phi(), "errors": pairs.fewest_errors()}
         if reading.endswith("loose"):
             values |= {"rho": loose_phi(subject), "one_partner": pairs.phi()}
         yield reading, Finding(values, values["rho"].within(0.1), errs_enough(subject, pairs))

@@ -26,11 +26,11 @@ layer is the one of blocks 1 to 4 with the best cross accuracy on the fitting ma
 
 Initialisation or training data. Two-way means of the layer-0 cross-probes. dfs and stan share a
 maze distribution and differ in initial weights. dfs and prim share their initial weights and differ
-in distribution. A seed's dfs is another seed's stan, so each run of stan enters two of those pairs.
+in distribution.
 """
 
 from dataclasses import replace
-from itertools import combinations, permutations
+from itertools import permutations
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Precondition, Verdict, claim
 from mazeclaims.experiments.layouts import base_rates, border_edges
@@ -39,7 +39,6 @@ from mazeclaims.solvers.encoders import TokenCounts
 from mazeclaims.stats import average, combine, exact
 
 MODELS = ("stan", "terry", "dfs", "prim")
-JUDGED = ("stan", "terry", "prim")  # dfs is stan's runs in another order, and no further evidence
 LAYERS = range(6)
 BORDER = border_edges(5)
 
@@ -107,7 +106,7 @@ def test_each_model_reads_its_own_walls(models):
     """
     for site in SITES:
         cells, floor = selves(models, site=site), majority(models)
-        yield site, Finding(cells | {"majority": floor}, [cells[name] > floor for name in JUDGED])
+        yield site, Finding(cells | {"majority": floor}, [cell > floor for cell in cells.values()])
 
 
 @claim(
@@ -143,17 +142,15 @@ def test_no_probe_transfers(models):
     rate: 10 of the 12 cells exceed 50.
     """
     cells, floor, diagonal = crosses(models), majority(models), selves(models)
-    repeats = "dfs_from_terry", "terry_from_dfs"  # of the same cells with stan
-    judged = {name: cell for name, cell in cells.items() if name not in repeats}
-    below_own = [cell < diagonal[name.partition("_")[0]] for name, cell in judged.items()]
-    return Finding(cells, [cell < floor for cell in judged.values()] + below_own)
+    below_own = [cell < diagonal[name.partition("_")[0]] for name, cell in cells.items()]
+    return Finding(cells, [cell < floor for cell in cells.values()] + below_own)
 
 
 @claim(
     "probe.means",
     Verdict.REPLICATED,
     Discrimination.NON_DISCRIMINATING,
-    models=["stan", "terry", "prim"],
+    models=["stan", "terry", "dfs", "prim"],
     source={"self_mean": 70.5, "cross_mean": 52.6},
     tolerance={"points": 3},
     n=1000,
@@ -164,11 +161,10 @@ def test_no_probe_transfers(models):
 def test_self_probes_beat_guessing_and_cross_probes_do_not(models):
     """Averaged over the matrix, self-probes are well ahead of cross-probes.
 
-    Caveat: Both recompute from the cells (70.525 and 52.633). Our means leave dfs out, since it
-    would count each run of stan twice.
+    Caveat: Both recompute from the cells (70.525 and 52.633).
     """
     for site in SITES:
-        mine, theirs = (mean(cells(models, JUDGED, site=site)) for cells in (selves, crosses))
+        mine, theirs = mean(selves(models, site=site)), mean(crosses(models, site=site))
         floor = majority(models)
         values = {"self_mean": mine, "cross_mean": theirs, "majority": floor}
         yield site, Finding(values, [mine > floor, theirs < floor])
@@ -203,7 +199,7 @@ def test_probes_do_not_transfer_between_stan_and_terry(models):
     "probe.private-format",
     Verdict.MISREAD,
     Discrimination.UNDETERMINED,
-    models=["stan", "terry", "prim"],
+    models=["stan", "terry", "dfs", "prim"],
     tolerance={"points": 3},
     n=1000,
     about="a comparison",
@@ -219,19 +215,19 @@ def test_formats_stay_unreadable_after_alignment(models):
     """
     floor = majority(models)
     for site in SITES:
-        mine = mean(selves(models, JUDGED, site=site))
+        mine = mean(selves(models, site=site))
         aligned = {
-            how: mean(crosses(models, JUDGED, site=site, alignment=how))
+            how: mean(crosses(models, site=site, alignment=how))
             for how in ("ridge", "procrustes", "centred", "raw")
         }
-        pairs = [(models[a], models[b]) for a, b in combinations(JUDGED, 2)]
+        pairs = [(models[a], models[b]) for a, b in permutations(MODELS, 2) if a < b]
         values = aligned | {
             "self": mine,
             "recovered": share_of_gain(aligned["ridge"], mine, floor),
             "cka": average([cka(*pair, site) for pair in pairs]),
         }
         yield site, Finding(values, [aligned["ridge"] - floor < (mine - floor).times(0.5)])
-    raw = mean(crosses(models, JUDGED))
+    raw = mean(crosses(models))
     yield "literal", Finding({"raw": raw}, [raw < floor])
 
 
@@ -292,10 +288,10 @@ def test_edges_are_either_balanced_or_common(models):
     "baserate.correlation",
     Verdict.SAME_DIRECTION,
     Discrimination.NON_DISCRIMINATING,
-    models=["stan", "terry", "prim"],
+    models=["stan", "terry", "dfs", "prim"],
     source={"stan": -0.97},
     tolerance={"correlation": 0.1, "points": 3},
-    quoted={"edges": 40},
+    n=40,
     primary=True,
     controls="probes",
 )
@@ -305,7 +301,7 @@ def test_common_edges_gain_least(models):
     Caveat: The model is not named. The metric all but forces the value: an edge that is easy to
     guess leaves little to gain. The equal-noise control shows this.
     """
-    correlations = {name: own(models, name).rate_gain_correlation() for name in JUDGED}
+    correlations = {name: own(models, name).rate_gain_correlation() for name in MODELS}
     # On fewer mazes, noise pulls the correlation further towards zero than its interval allows.
     enough = Precondition(f"{TEST:,} test mazes", lambda: correlations["stan"].n >= TEST)
     return Finding(correlations, [correlations["stan"] < -0.5], [enough])

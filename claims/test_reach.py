@@ -128,7 +128,7 @@ def long_forks(subject):
 @claim(
     "reach.source-models",
     Verdict.HOLDS,
-    models=["stan", "terry"],
+    models=["stan", "terry", "dfs"],
     ours=True,
     controls=None,
 )

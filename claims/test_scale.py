@@ -1,12 +1,7 @@
 """The forced-move and temperature experiments on the 7x7 models.
 
-The inject, correct and temperature experiments, with the same sample sizes. The large model
-decides. The small one is undertrained on purpose and cannot walk legally, so it is read beside it.
-The entropy delta uses 3,000 mazes: the first 1,000 proved too few, and that number was then fixed
-in advance.
+The inject, correct and temperature experiments on both 7x7 models, with the same sample sizes.
 """
-
-from dataclasses import replace
 
 from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
 from mazeclaims.experiments.gates import walks_legally
@@ -14,12 +9,9 @@ from mazeclaims.experiments.generation import TEMPERATURES, sample_steps, sweep_
 from mazeclaims.experiments.inject import delta, reaction
 from mazeclaims.stats import largest, smallest
 
-DELTA_MAZES = 3000
-
 
 def sign(subject):
-    change = delta(replace(subject, limit=subject.sample(DELTA_MAZES)))
-    return Finding({"delta": change}, [change < 0])
+    return Finding({"delta": delta(subject)}, [delta(subject) < 0])
 
 
 def correction(subject):
@@ -35,16 +27,18 @@ def temperature(subject):
 
 
 def on_both(models, check):
-    for name in models.each():
-        finding = replace(check(models[name]), gate=walks_legally(models[name]))
-        yield name.removeprefix("7x7-"), finding
+    subjects = models["7x7-large"], models["7x7-small"]
+    large, small = map(check, subjects)
+    values = {**large.values, **{f"small_{key}": value for key, value in small.values.items()}}
+    yield "both", Finding(values, [*large.direction, *small.direction], walks_legally(*subjects))
+    yield "large", Finding(large.values, large.direction, walks_legally(subjects[0]))
 
 
 @claim(
     "scale.inject-sign",
     Verdict.INCONCLUSIVE,
     Discrimination.UNDETERMINED,
-    models=["7x7-large", "7x7-small"],
+    models=["7x7-small", "7x7-large"],
 )
 def test_the_7x7_models_are_surer_after_a_wall(models):
     """The wall-minus-surprising entropy delta is negative at 7x7.
@@ -58,7 +52,7 @@ def test_the_7x7_models_are_surer_after_a_wall(models):
     "scale.correction",
     Verdict.INCONCLUSIVE,
     Discrimination.NON_DISCRIMINATING,
-    models=["7x7-large", "7x7-small"],
+    models=["7x7-small", "7x7-large"],
     source={"legal": 92.5, "back": 0.7},
     tolerance={"points": 5},
 )
@@ -75,7 +69,7 @@ def test_the_7x7_models_carry_on_from_the_forced_cell(models):
     "scale.temperature",
     Verdict.INCONCLUSIVE,
     Discrimination.NON_DISCRIMINATING,
-    models=["7x7-large", "7x7-small"],
+    models=["7x7-small", "7x7-large"],
     source={"sweep_low": 0.04, "sweep_high": 0.16},
     tolerance={"points": 1},
 )

@@ -43,7 +43,6 @@ def open_routes(models, how):
     tolerance={"count": 0},
     n=200,
     about="our set-up",
-    seeds=1,
     controls=None,
 )
 def test_six_levels_are_run(models):

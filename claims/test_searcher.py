@@ -7,9 +7,9 @@ zero over loose pairs; on chains of five or more edges, the whole list beats fou
 """
 
 from mazeclaims import stats
-from mazeclaims.audit.claiming import Discrimination, Finding, Verdict, claim
+from mazeclaims.audit.claiming import Discrimination, Finding, Precondition, Verdict, claim
 from mazeclaims.experiments import programs
-from mazeclaims.experiments.gates import chooses_well, errors
+from mazeclaims.experiments.gates import chooses_well
 from mazeclaims.experiments.junction import junction
 from mazeclaims.experiments.lists import truncate
 from mazeclaims.experiments.pair import loose_phi, pair
@@ -49,10 +49,10 @@ def test_a_searching_models_errors_are_uncorrelated_across_pairs(models):
     source's is.
     """
     subject = models["shuffled-8"].capped(programs.HELD_OUT)
-    correct = junction(subject, programs.HELD_OUT).correct
-    wrong, gate = stats.count(1 - correct), errors(correct)
+    errors = stats.count(1 - junction(subject, programs.HELD_OUT).correct)
+    gate = [Precondition("30 errors", lambda: errors.value >= 30)]
     for reading, rho in {"main": loose_phi(subject), "exact": pair(subject, "exact").phi()}.items():
-        yield reading, Finding({"rho": rho, "errors": wrong}, rho.within(0.1), gate)
+        yield reading, Finding({"rho": rho, "errors": errors}, rho.within(0.1), gate)
 
 
 @claim(

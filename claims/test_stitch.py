@@ -25,19 +25,13 @@ def solved_when_stitched(models, lower, layers):
 
     prim = models["prim"].capped(SAMPLED_MAZES)
     training = replace(prim.mazes, split="train", seed=0)
-    fitting = training.take(prim.undealt().sample(STITCH_MAZES), "stitch")
+    fitting = training.take(prim.sample(STITCH_MAZES), "stitch")
     joined = stitched(lower.module, models.network("prim").module, layers, fitting)
     return solve_rate(replace(prim, solver=joined))
 
 
 @claim(
-    "stitch.shared",
-    Verdict.FAILS,
-    models=["prim"],
-    ours=True,
-    about="a comparison",
-    seeds=3,
-    controls=None,
+    "stitch.shared", Verdict.FAILS, models=["prim"], ours=True, about="a comparison", controls=None
 )
 def test_another_seeds_lower_layers_will_do(models):
     """Through an affine map, another seed's lower half recovers 90% of the solve rate, and an

@@ -4,7 +4,6 @@ import difflib
 import json
 import textwrap
 from argparse import ArgumentParser, Namespace
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -68,9 +67,7 @@ def _reading(
 ) -> Iterator[str]:
     yield f"Reading '{name}'{' (primary)' if primary else ''}: {text.verdicts(reading)}"
     yield from (f"  {row}" for row in aligned(value_rows(claim, name, reading, control)))
-    if len(reading.seeds) > 1:
-        tally = Counter(seed.verdict for seed in reading.seeds)
-        yield "  each seed on its own items: " + ", ".join(f"{n} {v}" for v, n in tally.items())
+    yield "  verdict by seed: " + ", ".join(seed.verdict for seed in reading.seeds)
     if primary and reading.controls:
         yield from ["", *(f"  {row}" for row in aligned(control_rows(reading)))]
     yield ""

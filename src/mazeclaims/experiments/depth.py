@@ -27,8 +27,8 @@ VOTE_ITEMS = 40_000  # training junctions
 
 
 @cache
-def _items(mazes: Mazes, number: int, searched: int, deep: bool) -> list[Junction]:
-    drawn = islice(stimuli.natural(mazes), searched)
+def _items(mazes: Mazes, number: int, deep: bool) -> list[Junction]:
+    drawn = islice(stimuli.natural(mazes), stimuli.SEARCHED * number // PER_LENGTH)
     pool = [item for item in drawn if is_balanced(item) and (item.dead.depth >= DEEP) == deep]
     return [
         item
@@ -40,18 +40,13 @@ def _items(mazes: Mazes, number: int, searched: int, deep: bool) -> list[Junctio
 @cache
 def balanced(subject: Subject, *, deep: bool = True) -> Choices:
     """Equally many chains of each length. With a shallow dead branch, only the long ones."""
-    number = subject.sample(PER_LENGTH)
-    searched = subject.hand(stimuli.SEARCHED * number // PER_LENGTH)
-    return choose(subject, _items(subject.mazes, number, searched, deep))
+    return choose(subject, _items(subject.mazes, subject.sample(PER_LENGTH), deep))
 
 
 @cache
-def _fitted(training: Mazes) -> Vote:
-    return fit_vote(list(islice(junctions(training), VOTE_ITEMS)))
-
-
 def fitted_vote(mazes: Mazes) -> Vote:
-    return _fitted(replace(mazes, split="train", seed=0))
+    fitting = islice(junctions(replace(mazes, split="train", seed=0)), VOTE_ITEMS)
+    return fit_vote(list(fitting))
 
 
 def voter(subject: Subject) -> Subject:

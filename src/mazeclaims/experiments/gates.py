@@ -1,13 +1,10 @@
 """Preconditions. A model that misses one gets "inconclusive", whatever it scores."""
 
-import numpy as np
-
-from mazeclaims.audit.finding import Precondition, Quota
+from mazeclaims.audit.finding import Precondition
 from mazeclaims.experiments.generation import SAMPLED_MAZES, sample_steps, solve_rate
 from mazeclaims.experiments.junction import Choices
 from mazeclaims.experiments.pair import Pairs
 from mazeclaims.experiments.subject import Subject
-from mazeclaims.mazes.rng import Floats
 from mazeclaims.stats import Estimate
 
 FEWEST_ERRORS = 30  # from which to say anything about errors
@@ -35,20 +32,21 @@ def chooses_well(subject: Subject, unedited: Choices) -> list[Precondition]:
     return [_walks_legally(subject), accurate]
 
 
-def errors(*outcomes: Floats) -> list[Quota]:
-    """Enough in each sample. A few errors that happen to be alike give a narrow interval."""
-    need = f"{FEWEST_ERRORS} errors" + (" on each side" if len(outcomes) > 1 else "")
-    return [Quota(need, FEWEST_ERRORS, (1 - correct).sum) for correct in outcomes]
-
-
-def errs_enough(subject: Subject, pairs: Pairs) -> list[Precondition | Quota]:
+def errs_enough(subject: Subject, pairs: Pairs) -> list[Precondition]:
     """For a correlation of errors."""
-    return [_walks_legally(subject), *errors(pairs.a[pairs.used], pairs.b[pairs.used])]
+    errs = Precondition(
+        f"{FEWEST_ERRORS} errors on each side",
+        lambda: round(pairs.fewest_errors().value) >= FEWEST_ERRORS,
+    )
+    return [_walks_legally(subject), errs]
 
 
-def errs_often_enough(subject: Subject, choices: Choices) -> list[Precondition | Quota]:
-    """For what predicts an error. A tie is none."""
-    return [_walks_legally(subject), *errors(np.ceil(choices.correct))]
+def errs_often_enough(subject: Subject, choices: Choices) -> list[Precondition]:
+    """For what predicts an error. A few errors that happen to be alike give a narrow interval."""
+    errs = Precondition(
+        f"{FEWEST_ERRORS} errors", lambda: int((choices.correct == 0).sum()) >= FEWEST_ERRORS
+    )
+    return [_walks_legally(subject), errs]
 
 
 def below_ceiling(reach: Estimate, ceiling: float) -> list[Precondition]:

@@ -78,8 +78,7 @@ def lengthened(subject: Subject) -> Choices:
 def matched_baseline(subject: Subject) -> Choices:
     """Ordinary junctions with the same chain lengths as the inverted ones."""
     items = _items(subject.mazes, subject.sample(stimuli.RARE))
-    searched = subject.hand(stimuli.ERRORS)
-    pool = stimuli.first(subject.mazes, searched, lambda item: not is_inverted(item))
+    pool = stimuli.first(subject.mazes, stimuli.ERRORS, lambda item: not is_inverted(item))
     found = stimuli.partners(items, pool, lambda item: item.length)
     chosen = [partner or item for partner, item in zip(found, items, strict=True)]
     return choose(subject, chosen, [partner.prompt if partner else None for partner in found])

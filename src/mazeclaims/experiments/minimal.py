@@ -98,9 +98,9 @@ def minimal_pairs(subject: Subject, *, far: bool = False) -> MinimalPairs:
 
 
 @remembered
-def crossed_pairs(mazes: Mazes, number: int, searched: int) -> list[tuple[Junction, Prompt]]:
+def crossed_pairs(mazes: Mazes, number: int) -> list[tuple[Junction, Prompt]]:
     """Up to ``number``: few Prim mazes have room for the edit."""
-    rng, drawn = mazes.stream("crossed"), islice(stimuli.natural(mazes), searched)
+    rng, drawn = mazes.stream("crossed"), islice(stimuli.natural(mazes), stimuli.SEARCHED)
     pairs = list(islice(((item, new) for item in drawn if (new := crossed(item, rng))), number))
     if not pairs:
         raise NotApplicable("none of these mazes has room to cross two edges")
@@ -109,8 +109,7 @@ def crossed_pairs(mazes: Mazes, number: int, searched: int) -> list[tuple[Juncti
 
 def equal_counts(subject: Subject) -> dict[str, Estimate]:
     """Pairs that counting how often each cell is listed cannot tell apart."""
-    number, searched = subject.sample(stimuli.RARE), subject.hand(stimuli.SEARCHED)
-    items, edited = zip(*crossed_pairs(subject.mazes, number, searched), strict=True)
+    items, edited = zip(*crossed_pairs(subject.mazes, subject.sample(stimuli.RARE)), strict=True)
     original, flipped = choose(subject, items).correct, 1 - choose(subject, items, edited).correct
     outcomes = {"both": original * flipped, "original": original, "flipped": flipped}
     return {name: stats.rate(right) for name, right in outcomes.items()}

@@ -53,6 +53,10 @@ class Pairs:
         ]
         return stats.combine(lambda both, a, b: both - a * b / 100, parts, "points")
 
+    def fewest_errors(self) -> Estimate:
+        """On whichever side has fewer."""
+        return stats.smallest([stats.count(1 - side, self.used) for side in (self.a, self.b)])
+
 
 def _loose_kind(item: Junction) -> tuple[int, int]:
     return item.length, item.dead.depth
@@ -99,7 +103,6 @@ def _filler_moved(mazes: Mazes, number: int, order: int) -> Edited:
 
 def filler_flips(subject: Subject) -> Estimate:
     """How often the choice changes when only the edges off the chain are reordered."""
-    subject = subject.capped(ORDER_ITEMS)
     before = unedited(subject, subject.at_most(ORDER_ITEMS)).correct
     after = np.array([_filler_moved(subject, order).correct for order in range(ORDERS)])
     return stats.mean(np.abs(after - before).mean(axis=0), "percent")

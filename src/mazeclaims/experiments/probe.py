@@ -42,7 +42,7 @@ def _drawn(mazes: Mazes, number: int) -> tuple[list[Prompt], Bools]:
 def _stimuli(mazes: Mazes, test: int) -> tuple[list[Prompt], Bools]:
     """The fitting mazes, then the test mazes, with their passages.
 
-    The fitting mazes are part of the instrument, so they are the same for every seed and audit.
+    The fitting mazes are part of the instrument, so they are the same under a fresh seed.
     """
     fitting, fitting_walls = _drawn(replace(mazes, split="train", seed=0), FIT)
     testing, testing_walls = _drawn(mazes, test)
@@ -54,7 +54,7 @@ def stimuli(subject: Subject) -> tuple[list[Prompt], Bools]:
     if subject.mazes.size != SIZE:
         raise NotApplicable(f"probes the walls of {SIZE}x{SIZE} mazes")
     mazes = replace(subject.mazes, generator="dfs")
-    return _stimuli(mazes, subject.undealt().sample(TEST))
+    return _stimuli(mazes, subject.sample(TEST))
 
 
 @remembered
