@@ -102,8 +102,8 @@ nox.options.sessions = ["tests", "lint", "types", "claims", "paper"]
 
 
 def project(name: str = "project", extra: str = "dev") -> Path:
-    """The Python that has this project and one of its extras, at the pinned versions."""
-    package = [["-c", str(PINS / f"{name}.txt"), "-e", f".[{extra}]"]]
+    """The Python that has this project, one of its extras and xdist, at the pinned versions."""
+    package = [["-c", str(PINS / f"{name}.txt"), "-e", f".[{extra}]", "pytest-xdist"]]
     return environment(
         name, f"{pins(name)} {METADATA}", torch_install(pinned("torch", name)), package
     )
