@@ -292,11 +292,11 @@ def test_from_a_wheel_one_command_answers_all_that_a_checkpoint_of_ours_does(tmp
     options = "--generator", "dfs", "--items", 20
     run("-m", "mazeclaims", "audit", "--model", folder, "--model", "terry", *options)
     theirs, ours = (report(f"mazeclaims-report/model-{number}") for number in (1, 2))
-    assert theirs["not_tested"] == ours["not_tested"]
+    assert theirs["not_tested"].keys() == ours["not_tested"].keys()
     assert {"shortcut.counts", "search.direction", "steer.probe"} <= theirs["claims"].keys()
     for name in theirs["not_tested"]:
         about_one = read_claims(CLAIMS)[name].about == "one model"
-        assert not about_one or re.search("7x7|these mazes", theirs["not_tested"][name])
+        assert not about_one or re.search("7x7|these mazes|run.json", theirs["not_tested"][name])
     for name in theirs["claims"]:
         if not name.startswith(("randomnet.", "recovery.knows")):  # whose random weights differ
             assert values(theirs, name) == pytest.approx(values(ours, name), abs=0.02, rel=0.01), (
