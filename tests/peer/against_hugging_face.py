@@ -297,11 +297,12 @@ def test_from_a_wheel_one_command_answers_all_that_a_checkpoint_of_ours_does(tmp
     for name in theirs["not_tested"]:
         about_one = read_claims(CLAIMS)[name].about == "one model"
         assert not about_one or re.search("7x7|these mazes|run.json", theirs["not_tested"][name])
-    for name in theirs["claims"]:
-        if not name.startswith(("randomnet.", "recovery.knows")):  # whose random weights differ
-            assert values(theirs, name) == pytest.approx(values(ours, name), abs=0.02, rel=0.01), (
-                name
-            )
+    for name in theirs["claims"].keys() - {"randomnet.mostly-input"}:  # random weights differ
+        found, wanted = (
+            {place: value for place, value in values(each, name).items() if place[1] != "untrained"}
+            for each in (theirs, ours)
+        )
+        assert found == pytest.approx(wanted, abs=0.02, rel=0.01), name
     weights = sha256(folder / "checkpoint-1/model.safetensors")
     assert theirs["roles"]["all"]["weights"] == [{"model.safetensors": weights}]
     assert theirs["libraries"]["transformers"] == transformers.__version__
