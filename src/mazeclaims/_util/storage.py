@@ -49,14 +49,19 @@ def _reading(path: Path) -> Iterator[BufferedReader]:
         raise InputError(f"{path}: cannot read ({error.strerror})") from error
 
 
-def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
-    """Write a file so that, even after a crash or a full disk, it is either all old or all new."""
+def write_atomically(path: Path, content: bytes | Iterable[bytes], *, durable: bool = True) -> None:
+    """Write a file so that, even after a crash or a full disk, it is either all old or all new.
+
+    Without ``durable``, it does not wait for the disk, so a power cut may damage the file. That
+    suits a temporary file, or a cache whose reader notices damage.
+    """
     partial = path.with_name(f"{path.name}.{secrets.token_hex(4)}.partial")
     try:
         with partial.open("wb") as file:
             file.writelines([content] if isinstance(content, bytes) else content)
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         _when_free(path, lambda: partial.replace(path))
     except OSError as error:
         raise InputError(f"{path}: cannot write ({error.strerror})") from error
