@@ -3,9 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from mazeclaims import stats
 from mazeclaims._util.caches import remembered
@@ -75,6 +72,10 @@ def probe_wrong_turn(subject: Subject) -> Estimate:
     Returns:
         An ``Estimate`` of the probe's accuracy, in percent. Chance is 50.
     """
+    from sklearn.linear_model import LogisticRegression  # late, since scikit-learn is slow to load
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
     states = require_ability(subject.solver, ShowsLastStates, "activations").last_states
     number = subject.sample(ITEMS)
     fitting = _turns(replace(subject.mazes, split="train", seed=0), FITTING_ITEMS)
