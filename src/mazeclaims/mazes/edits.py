@@ -15,15 +15,17 @@ The sections below are:
 4. Breaking the routes, with or without the degrees.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
-from mazeclaims.mazes.junctions import Junction, junction_at
+from mazeclaims.mazes.junctions import Branch, Junction, junction_at
 from mazeclaims.mazes.lattice import (
     Cell,
     Edge,
+    EdgeList,
     cells,
     flip_some,
     grid_neighbours,
@@ -34,7 +36,7 @@ from mazeclaims.mazes.lattice import (
 )
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Stream
-from mazeclaims.mazes.search import adjacency, distances
+from mazeclaims.mazes.search import RECENT_GRAPHS, distances, shared_adjacency
 
 Swap = Literal["none", "chain", "onward", "others", "all"]  # see `swap_first_cells`
 Scramble = Literal["random", "preserve", "disrupt"]  # see `scramble_edges`
@@ -58,7 +60,8 @@ def with_list(junction: Junction, edges: Iterable[Edge | None]) -> Prompt:
         >>> backwards.edges[0] == junction.edges[-1]
         True
     """
-    return replace(junction.prompt, edges=tuple(edges))
+    old = junction.prompt
+    return Prompt(old.size, tuple(edges), old.origin, old.target, old.path, old.slots)
 
 
 def _with_entry(junction: Junction, slot: int, edge: Edge) -> Prompt:
@@ -68,15 +71,24 @@ def _with_entry(junction: Junction, slot: int, edge: Edge) -> Prompt:
     return with_list(junction, edges)
 
 
-def _walls(junction: Junction) -> list[Edge]:
-    """Return the edges of the grid that the junction does not list."""
-    listed = set(map(undirected, junction.edges))
-    return [edge for edge in lattice_edges(junction.prompt.size) if edge not in listed]
+@lru_cache(maxsize=RECENT_GRAPHS)
+def _walls(prompt: Prompt) -> Sequence[Edge]:
+    """Return the edges of the grid that the prompt does not list."""
+    listed = set(prompt.edges)
+    grid = lattice_edges(prompt.size)
+    return [edge for edge in grid if edge not in listed and edge[::-1] not in listed]
+
+
+@lru_cache(maxsize=RECENT_GRAPHS)
+def _hops_from(cell: Cell, edges: EdgeList) -> Mapping[Cell, int]:
+    """Return the hops from a cell to all others. Many edits of one list need the same ones."""
+    return distances(shared_adjacency(edges), cell)
 
 
 def _slots_off_junction(junction: Junction) -> list[int]:
     """Return the slots that an edit can change without changing the junction's legal moves."""
-    return [slot for slot, edge in enumerate(junction.edges) if junction.cell not in edge]
+    cell = junction.cell
+    return [slot for slot, edge in enumerate(junction.edges) if cell not in edge]
 
 
 # 1. The same graph, written differently
@@ -99,13 +111,12 @@ def reshuffle_filler(junction: Junction, rng: Stream) -> Prompt:
 
 def relabel(junction: Junction, labels: dict[Cell, Cell]) -> Junction:
     """Return the same graph, with each cell under its new label."""
-    new_label = labels.__getitem__
-    true, dead = (
-        replace(branch, first=new_label(branch.first), cells=tuple(map(new_label, branch.cells)))
-        for branch in (junction.true, junction.dead)
-    )
-    route = tuple(map(new_label, junction.route))
-    return Junction(_relabel_prompt(junction.prompt, labels), route, true, dead)
+    prompt = _relabel_prompt(junction.prompt, labels)
+    route = tuple([labels[cell] for cell in junction.route])
+    maze = junction.true.maze_edges  # which is not the prompt's list, if that has been edited
+    maze = prompt.edges if maze is junction.prompt.edges else _relabel_list(maze, labels)
+    true, dead = (Branch(labels[b.first], route[0], maze) for b in (junction.true, junction.dead))
+    return Junction(prompt, route, true, dead)
 
 
 def apply_symmetry(junction: Junction, index: int) -> Junction:
@@ -127,9 +138,12 @@ def _random_labels(size: int, rng: Stream) -> dict[Cell, Cell]:
     return dict(zip(cells(size), rng.shuffled(cells(size)), strict=True))
 
 
+def _relabel_list(edges: EdgeList, labels: dict[Cell, Cell]) -> EdgeList:
+    return tuple([(labels[edge[0]], labels[edge[1]]) if edge else None for edge in edges])
+
+
 def _relabel_prompt(prompt: Prompt, labels: dict[Cell, Cell]) -> Prompt:
-    edges = tuple((labels[edge[0]], labels[edge[1]]) if edge else None for edge in prompt.edges)
-    path = tuple(labels[cell] for cell in prompt.path)
+    edges, path = _relabel_list(prompt.edges, labels), tuple([labels[cell] for cell in prompt.path])
     return Prompt(prompt.size, edges, labels[prompt.origin], labels[prompt.target], path)
 
 
@@ -164,13 +178,13 @@ def swap_fits_grid(junction: Junction, where: Swap) -> bool:
 
 def slots_within(junction: Junction, hops: int) -> list[int]:
     """Return the slots of the edges whose ends are both at most ``hops`` from the junction."""
-    away = distances(adjacency(junction.edges), junction.cell)
-    return [slot for slot, (u, v) in enumerate(junction.edges) if max(away[u], away[v]) <= hops]
+    away, listed = _hops_from(junction.cell, junction.prompt.edges), enumerate(junction.edges)
+    return [slot for slot, (u, v) in listed if away[u] <= hops and away[v] <= hops]
 
 
 def keep_entries(junction: Junction, slots: Collection[int]) -> Prompt:
     """Delete every entry except those in these slots."""
-    return with_list(junction, (edge for slot, edge in enumerate(junction.edges) if slot in slots))
+    return with_list(junction, [edge for slot, edge in enumerate(junction.edges) if slot in slots])
 
 
 def keep_positions(junction: Junction, edited: Prompt) -> Prompt:
@@ -228,7 +242,7 @@ def scramble_edges(junction: Junction, how: Scramble, number: int, rng: Stream) 
         slots = [slot for slot in slots if slot not in chain]
     elif how == "disrupt":
         slots.sort(key=lambda slot: slot not in chain)
-    walls = flip_some(rng.shuffled(_walls(junction)), rng)
+    walls = flip_some(rng.shuffled(_walls(junction.prompt)), rng)
     if number > min(len(slots), len(walls)):
         return None
     for slot, edge in zip(slots[:number], walls, strict=False):
@@ -241,7 +255,7 @@ def add_dead_cycles(junction: Junction, most: int, rng: Stream) -> Prompt | None
 
     The new entries go into the list at random places.
     """
-    inside = [edge for edge in _walls(junction) if set(edge) <= set(junction.dead.cells)]
+    inside = [edge for edge in _walls(junction.prompt) if set(edge) <= set(junction.dead.cells)]
     edges = junction.edges
     for edge in flip_some(rng.shuffled(inside)[:most], rng):
         edges.insert(rng.choice(range(len(edges) + 1)), edge)
@@ -279,7 +293,8 @@ class Rewired:
 
 def rewire_chain(junction: Junction, rng: Stream) -> Rewired | None:
     """Move a random chain edge so that the answer flips, or return None if no edge allows that."""
-    graph, route, walls = adjacency(junction.edges), junction.route, _walls(junction)
+    graph, walls = shared_adjacency(junction.prompt.edges), _walls(junction.prompt)
+    route = junction.route
     for cut in rng.shuffled(range(1, junction.length)):
         # Cutting the edge detaches the target's part of the tree. A bridge is a wall that could
         # attach it again, written with its detached end first.
@@ -309,14 +324,16 @@ def cross_branches(junction: Junction, rng: Stream) -> Prompt | None:
     The result is a spanning tree with the opposite answer, in which every cell keeps its degree.
     It is None unless two such edges are opposite sides of one square of the grid.
     """
+    if junction.dead.degree == 1:
+        return None
     size, beyond = junction.prompt.size, junction.dead.cells[1:]
     if not any(y in beyond for u in junction.route[1:-1] for y in grid_neighbours(size, u)):
-        return None  # this settles most cases without a search
-    edges = junction.edges
-    hops = distances(adjacency(edges), junction.cell)
-    dead_cells = set(junction.dead.cells)
+        return None  # this settles most cases
+    edges, place = junction.edges, {cell: place for place, cell in enumerate(junction.dead.cells)}
     # The chain edge is (u, v) and the dead edge is (x, y). u and x lie nearer the junction.
-    dead_edges = [sorted(edge, key=hops.__getitem__) for edge in edges if set(edge) <= dead_cells]
+    dead_edges = [
+        (a, b) if place[a] < place[b] else (b, a) for a, b in edges if a in place and b in place
+    ]
     squares = [
         (u, v, x, y)
         for u, v in pairwise(junction.route[1:])
@@ -343,7 +360,7 @@ def regrow_branches(junction: Junction, rng: Stream) -> Junction:
     )
     path = junction.prompt.path
     solved = replace(junction.prompt, edges=edges, path=path + junction.route[1:])
-    return junction_at(solved, len(path) - 1, adjacency(edges))
+    return junction_at(solved, len(path) - 1)
 
 
 def _grow(tree: Sequence[Cell], region: Collection[Cell], size: int, rng: Stream) -> list[Edge]:
@@ -393,8 +410,7 @@ def disconnect_beyond(junction: Junction, slots: Sequence[int]) -> Prompt:
     ends nearer the junction and the other joins the two far ends. If one of the two lies beyond the
     other, that leaves a detour.
     """
-    edges = junction.edges
-    hops = distances(adjacency(edges), junction.cell)
+    edges, hops = junction.edges, _hops_from(junction.cell, junction.prompt.edges)
     ends = [sorted(edges[slot], key=hops.__getitem__) for slot in slots]
     new_cells: list[Cell] = []
     for (near, far), (other_near, other_far) in zip(ends[::2], ends[1::2], strict=True):

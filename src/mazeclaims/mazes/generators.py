@@ -26,28 +26,28 @@ class _GrowingTrees:
         self.root, self.rng = row * size + col, rng
         self.sides, self._trees = neighbour_table(size).T.copy(), np.arange(count)
         self.parent = np.tile(self.root, (size * size, 1))
-        self.unvisited = np.ones(
-            (size * size + 1, count), dtype=bool
-        )  # the last row is off the grid
+        # The last row stands for the cells off the grid.
+        self.unvisited = np.ones((size * size + 1, count), dtype=bool)
         self.unvisited[-1] = self.unvisited[self.root, self._trees] = False
 
     def flat_index(self, cells: Ints) -> Ints:
         """Return the index, in a flattened table, of one cell in each tree."""
         return cells * len(self._trees) + self._trees
 
-    def grow(self, here: Ints) -> Ints:
-        """Join a random unvisited neighbour to each tree's cell, and return those neighbours.
+    def grow(self, here: Ints) -> tuple[Ints, Bools]:
+        """Join a random unvisited neighbour to each tree's cell.
 
-        Where the cell has no unvisited neighbour, return its parent.
+        Returns:
+            The neighbours, and which trees had one to join.
         """
         neighbours = self.sides.take(here, axis=1)
         options = self.unvisited.take(self.flat_index(neighbours))
         can_grow = options.any(axis=0)
         chosen = neighbours.take(self.flat_index(self.rng.pick(options)))
         joined = self.flat_index(chosen)[can_grow]
-        self.parent.put(joined, here[can_grow])
-        self.unvisited.put(joined, False)
-        return np.where(can_grow, chosen, self.parent.take(self.flat_index(here)))
+        self.parent.ravel()[joined] = here[can_grow]
+        self.unvisited.ravel()[joined] = False
+        return chosen, can_grow
 
 
 def dfs(size: int, count: int, rng: Stream) -> Ints:
@@ -55,7 +55,8 @@ def dfs(size: int, count: int, rng: Stream) -> Ints:
     trees = _GrowingTrees(size, count, rng)
     here = trees.root
     for _ in range(2 * size * size - 3):
-        here = trees.grow(here)
+        onward, has_grown = trees.grow(here)
+        here = np.where(has_grown, onward, trees.parent.take(trees.flat_index(here)))
     return trees.parent.T
 
 

@@ -23,35 +23,65 @@ The *true branch* starts at ``a`` and holds the target. The *dead branch* starts
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import combinations, pairwise, permutations
 from typing import NamedTuple
 
-from mazeclaims.mazes.lattice import Cell, Edge, manhattan
+import numpy as np
+
+from mazeclaims.mazes.lattice import Cell, Edge, EdgeList, cells, manhattan
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Stream
 from mazeclaims.mazes.samples import Mazes
-from mazeclaims.mazes.search import Graph, adjacency, distances, route
+from mazeclaims.mazes.search import Graph, adjacency, distances, neighbours, shared_adjacency
+from mazeclaims.mazes.trees import cell_degrees, two_way_reaches
+
+Hops = dict[Cell, int]  # a branch's cells in breadth-first order, with their hops from its first
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Branch:
     """The part of a maze that lies beyond one move from a junction.
 
+    Most experiments need only the move, so the branch is searched only when it is asked for more.
+
     Attributes:
         first: The cell that the move enters.
-        degree: The degree of that cell.
-        cells: All the branch's cells, in breadth-first order from ``first``.
-        depth: The number of hops from the junction to the branch's farthest cell.
+        junction: The cell that the move leaves.
+        maze_edges: The edge list of the whole maze.
     """
 
     first: Cell
-    degree: int
-    cells: tuple[Cell, ...]
-    depth: int
+    junction: Cell
+    maze_edges: EdgeList = field(repr=False)
+
+    @property
+    def degree(self) -> int:
+        """The degree of the cell ``first``."""
+        return len(neighbours(self.maze_edges, self.first))
+
+    @property
+    def cells(self) -> tuple[Cell, ...]:
+        """All the branch's cells, in breadth-first order from ``first``."""
+        return self._cells_and_depth[0]
+
+    @property
+    def depth(self) -> int:
+        """The number of hops from the junction to the branch's farthest cell."""
+        return self._cells_and_depth[1]
+
+    @cached_property
+    def _cells_and_depth(self) -> tuple[tuple[Cell, ...], int]:
+        hops = distances(shared_adjacency(self.maze_edges), self.first, avoid=[self.junction])
+        return tuple(hops), _depth(hops)
 
 
-@dataclass(frozen=True, slots=True)
+def _depth(branch: Hops) -> int:
+    return 1 + max(branch.values())
+
+
+@dataclass(frozen=True)
 class Junction:
     """A prompt that asks for one move, with what is needed to judge and to edit it.
 
@@ -80,78 +110,110 @@ class Junction:
     @property
     def edges(self) -> list[Edge]:
         """The prompt's edges in their order, as a new list that the caller may change."""
-        return [edge for edge in self.prompt.edges if edge]
+        return list(filter(None, self.prompt.edges))
 
     def slot(self, u: Cell, v: Cell) -> int:
         """Return the slot of the edge between two cells, whichever way round it is listed."""
         edges = self.prompt.edges
-        return edges.index((u, v)) if (u, v) in edges else edges.index((v, u))
+        return edges.index((u, v) if (u, v) in edges else (v, u))
 
     def chain_slots(self) -> list[int]:
         """Return the slots of the chain's edges, in order from the junction to the target."""
-        return [self.slot(u, v) for u, v in pairwise(self.route)]
+        return list(self._chain_slots)
+
+    @cached_property
+    def _chain_slots(self) -> tuple[int, ...]:
+        return tuple([self.slot(u, v) for u, v in pairwise(self.route)])
 
 
-def _branch(graph: Graph, junction: Cell, first: Cell) -> Branch:
-    hops = distances(graph, first, avoid=[junction])
-    return Branch(first, len(graph[first]), tuple(hops), 1 + max(hops.values()))
+def junction_at(solved: Prompt, step: int) -> Junction:
+    """Return the junction at ``solved.path[step]``, which must have degree 3."""
+    edges, path, so_far = solved.edges, solved.path, solved.path[: step + 1]
+    before, cell, after = path[step - 1 : step + 2]
+    (other,) = {*neighbours(edges, cell)} - {before, after}
+    prompt = Prompt(solved.size, edges, solved.origin, solved.target, so_far, solved.slots)
+    return Junction(prompt, path[step:], Branch(after, cell, edges), Branch(other, cell, edges))
 
 
-def junction_at(solved: Prompt, step: int, graph: Graph) -> Junction:
-    """Return the junction at ``solved.path[step]``, which must have degree 3 in the graph."""
-    before, cell, after = solved.path[step - 1 : step + 2]
-    (other,) = set(graph[cell]) - {before, after}
-    prompt = replace(solved, path=solved.path[: step + 1])
-    true, dead = _branch(graph, cell, after), _branch(graph, cell, other)
-    return Junction(prompt, solved.path[step:], true, dead)
+def _natural_junctions(mazes: Mazes, min_length: int) -> Iterator[Junction]:
+    """Yield a random junction on each maze's own path, if the path has any."""
+    rng = mazes.stream("junction choice", min_length)
+    for chunk in mazes.chunks("junctions"):
+        # Each array is (maze, step).
+        steps = np.arange(chunk.paths.shape[1])
+        degrees = np.take_along_axis(cell_degrees(chunk.edges), chunk.paths, axis=1)
+        fits = (degrees == 3) & (steps > 0) & (steps < chunk.lengths[:, None] - min_length)
+        has_any = fits.any(axis=1)
+        for solved, candidates in zip(chunk.only(has_any).prompts(), fits[has_any], strict=True):
+            yield junction_at(solved, rng.choice(candidates.nonzero()[0].tolist()))
 
 
-def _junction_between(
-    maze: Prompt, graph: Graph, origin: Cell, cell: Cell, target: Cell
-) -> Junction:
-    """Return the junction at ``cell``, on the path between two new endpoints of the maze."""
-    path = route(graph, origin, target)
-    solved = replace(maze, origin=origin, target=target, path=path)
-    return junction_at(solved, path.index(cell), graph)
+class _Forks(NamedTuple):
+    """A maze, with its cells of degree three and the longest chain that two branches of each hold.
+
+    The cells are in sorted order.
+    """
+
+    maze: Prompt
+    reaches: dict[Cell, int]
 
 
-def _natural_junction(solved: Prompt, min_length: int, rng: Stream) -> Junction | None:
-    """Return a random junction on the maze's own path, or None if the path has none."""
-    steps = range(1, len(solved.path) - min_length)
-    graph = adjacency(solved.edges) if steps else {}
-    candidates = [step for step in steps if len(graph[solved.path[step]]) == 3]
-    return junction_at(solved, rng.choice(candidates), graph) if candidates else None
+def _forks(mazes: Mazes, purpose: str, length: int) -> Iterator[_Forks | None]:
+    """Yield each maze with its forks that reach ``length`` or more, or None if it has none."""
+    cell_at = cells(mazes.size)
+    for chunk in mazes.chunks(purpose):
+        reaches = two_way_reaches(chunk.edges)  # (maze, cell)
+        fits = (cell_degrees(chunk.edges) == 3) & (reaches >= length)
+        has_any = fits.any(axis=1)
+        prompts = chunk.only(has_any).prompts()
+        for row, is_usable in enumerate(has_any.tolist()):
+            if is_usable:
+                numbers, reach = fits[row].nonzero()[0].tolist(), reaches[row].tolist()
+                yield _Forks(next(prompts), {cell_at[number]: reach[number] for number in numbers})
+            else:
+                yield None
 
 
-class _Roles(NamedTuple):
-    """One way to make the three branches of a cell the origin's, the true one and the dead one."""
-
-    cell: Cell
-    behind: dict[Cell, int]  # the origin's branch, with each cell's hops from the branch's first
-    true: dict[Cell, int]
-    reach: int  # the longest chain that fits into both the true and the dead branch
+def _branches(graph: Graph, cell: Cell) -> dict[Cell, Hops]:
+    """Return each branch of a cell, under the branch's first cell."""
+    return {first: distances(graph, first, avoid=[cell]) for first in graph[cell]}
 
 
-def _all_roles(graph: Graph) -> Iterator[_Roles]:
-    for cell in sorted(cell for cell in graph if len(graph[cell]) == 3):
-        branches = [distances(graph, first, avoid=[cell]) for first in graph[cell]]
-        depths = [1 + max(hops.values()) for hops in branches]
-        for behind, true, dead in permutations(range(3)):
-            yield _Roles(cell, branches[behind], branches[true], min(depths[true], depths[dead]))
+def _way_in(graph: Graph, branch: Hops, start: Cell) -> list[Cell]:
+    """Return the cells from ``start`` to the first cell of its branch, with both included."""
+    way = [start]
+    for hops in reversed(range(branch[start])):
+        way += [cell for cell in graph[way[-1]] if branch.get(cell) == hops]
+    return way
 
 
-def _balanced_junction(maze: Prompt, min_length: int, rng: Stream) -> Junction | None:
-    """Return a junction whose target could as well lie down the other branch, or None."""
-    graph = adjacency(maze.edges)
-    possible = list(_all_roles(graph))
-    longest = max((roles.reach for roles in possible), default=0)
-    if longest < min_length:
-        return None
-    length = rng.choice(range(min_length, longest + 1))
-    roles = rng.choice([roles for roles in possible if roles.reach >= length])
-    origin = rng.choice(list(roles.behind))
-    target = rng.choice([cell for cell, hops in roles.true.items() if hops == length - 1])
-    return _junction_between(maze, graph, origin, roles.cell, target)
+def _junction_between(maze: Prompt, before: list[Cell], cell: Cell, after: list[Cell]) -> Junction:
+    """Return the junction at ``cell``, given the ways to it from a new origin and a new target."""
+    path = *before, cell, *reversed(after)
+    return junction_at(Prompt(maze.size, maze.edges, path[0], path[-1], path), len(before))
+
+
+def _balanced_junction(forks: _Forks, min_length: int, rng: Stream) -> Junction:
+    """Return a junction whose target could as well lie down the other branch."""
+    graph = adjacency(forks.maze.edges)
+    length = rng.choice(range(min_length, max(forks.reaches.values()) + 1))
+    possible = [
+        (cell, behind, true)
+        for cell, reach in forks.reaches.items()
+        if reach >= length
+        for behind, true, dead in permutations(_branches(graph, cell).values())
+        if min(_depth(true), _depth(dead)) >= length
+    ]
+    cell, behind, true = rng.choice(possible)
+    before = _way_in(graph, behind, rng.choice(list(behind)))
+    after = _way_in(graph, true, rng.choice([each for each in true if true[each] == length - 1]))
+    return _junction_between(forks.maze, before, cell, after)
+
+
+def _balanced_junctions(mazes: Mazes, min_length: int) -> Iterator[Junction]:
+    rng = mazes.stream("balanced choice", min_length)
+    for forks in filter(None, _forks(mazes, "balanced junctions", min_length)):
+        yield _balanced_junction(forks, min_length, rng)
 
 
 def junctions(mazes: Mazes, min_length: int = 2) -> Iterator[Junction]:
@@ -162,12 +224,8 @@ def junctions(mazes: Mazes, min_length: int = 2) -> Iterator[Junction]:
             each set has mazes of its own.
         min_length: The fewest edges that may lie between the junction and the target.
     """
-    balanced = mazes.junctions == "balanced"
-    choose = _balanced_junction if balanced else _natural_junction
-    rng = mazes.stream("balanced choice" if balanced else "junction choice", min_length)
-    for maze in mazes.draws("balanced junctions" if balanced else "junctions"):
-        if junction := choose(maze, min_length, rng):
-            yield junction
+    draw = _balanced_junctions if mazes.junctions == "balanced" else _natural_junctions
+    return draw(mazes, min_length)
 
 
 class JunctionPair(NamedTuple):
@@ -193,47 +251,44 @@ class JunctionPair(NamedTuple):
     def other_slots(self) -> list[int]:
         """Return the slots of the edges that are on neither chain and do not touch the junction."""
         chains = self.chain_slots(range(1, self.first.length + 1))
-        listed = enumerate(self.first.edges)
-        return [slot for slot, edge in listed if slot not in chains and self.first.cell not in edge]
+        cell, listed = self.first.cell, enumerate(self.first.edges)
+        return [slot for slot, edge in listed if slot not in chains and cell not in edge]
 
 
 class _PairSite(NamedTuple):
-    """A junction cell, the first cells of two of its branches, and each one's possible targets."""
+    """A junction cell, the origin's branch, and the other two branches with their targets."""
 
     cell: Cell
-    firsts: tuple[Cell, Cell]
-    targets: list[list[Cell]]
+    behind: Hops
+    ahead: list[tuple[Hops, list[Cell]]]
 
 
-def _pair_sites(graph: Graph, length: int, equidistant: bool) -> Iterator[_PairSite]:
-    """Yield every place in a maze where two branches each offer a target at this length."""
-    for junction in sorted(cell for cell in graph if len(graph[cell]) == 3):
-        at_length = {}
-        for first in graph[junction]:
-            hops = distances(graph, first, avoid=[junction])
-            at_length[first] = [cell for cell in hops if hops[cell] == length - 1]
-        for a, b in combinations(graph[junction], 2):
-            targets = [at_length[a], at_length[b]]
+def _pair_sites(graph: Graph, cell: Cell, length: int, equidistant: bool) -> Iterator[_PairSite]:
+    """Yield every two branches of a cell that each offer a target at this length."""
+    branches = _branches(graph, cell)
+    for a, b in combinations(branches, 2):
+        ahead = []
+        for branch in branches[a], branches[b]:
+            targets = [target for target, hops in branch.items() if hops == length - 1]
             if equidistant:
-                targets = [
-                    [cell for cell in offered if manhattan(cell, a) == manhattan(cell, b)]
-                    for offered in targets
-                ]
-            if all(targets):
-                yield _PairSite(junction, (a, b), targets)
+                targets = [each for each in targets if manhattan(each, a) == manhattan(each, b)]
+            ahead.append((branch, targets))
+        if all(targets for _, targets in ahead):
+            (third,) = branches.keys() - {a, b}
+            yield _PairSite(cell, branches[third], ahead)
 
 
-def _random_pair(maze: Prompt, length: int, equidistant: bool, rng: Stream) -> JunctionPair | None:
-    graph = adjacency(maze.edges)
-    sites = list(_pair_sites(graph, length, equidistant))
+def _random_pair(forks: _Forks, length: int, equidistant: bool, rng: Stream) -> JunctionPair | None:
+    graph = adjacency(forks.maze.edges)
+    sites = [
+        site for cell in forks.reaches for site in _pair_sites(graph, cell, length, equidistant)
+    ]
     if not sites:
         return None
-    site = rng.choice(sites)
-    behind = [cell for cell in distances(graph, site.cell, avoid=site.firsts) if cell != site.cell]
-    origin = rng.choice(behind)
-
-    targets = [rng.choice(offered) for offered in site.targets]
-    return JunctionPair(*(_junction_between(maze, graph, origin, site.cell, t) for t in targets))
+    cell, behind, ahead = rng.choice(sites)
+    before = _way_in(graph, behind, rng.choice(list(behind)))
+    ways = [_way_in(graph, branch, rng.choice(targets)) for branch, targets in ahead]
+    return JunctionPair(*(_junction_between(forks.maze, before, cell, after) for after in ways))
 
 
 def two_targets(
@@ -248,5 +303,5 @@ def two_targets(
             so that heading for the target does not help either.
     """
     rng = mazes.stream("two targets", length, str(equidistant))
-    for maze in mazes.draws("two targets"):
-        yield _random_pair(maze, length, equidistant, rng)
+    for forks in _forks(mazes, "two targets", length):
+        yield _random_pair(forks, length, equidistant, rng) if forks else None

@@ -14,6 +14,7 @@ from mazeclaims.mazes.rng import Bools, Ints, Stream
 
 Cell = tuple[int, int]
 Edge = tuple[Cell, Cell]
+EdgeList = tuple[Edge | None, ...]  # a prompt's entries, in which None is padding
 
 MAX_SIZE = 50  # the largest grid that has tokens for its cells
 SYMMETRIES = 8  # the rotations and reflections of a square
@@ -44,10 +45,18 @@ def numbered_edges(size: int) -> Ints:
     return np.asarray(np.array(lattice_edges(size)) @ (size, 1))
 
 
+@cache
+def edge_numbers(size: int) -> dict[Edge | None, int]:
+    """Return each edge's place among ``lattice_edges``, under both orders of its cells."""
+    edges = enumerate(lattice_edges(size))
+    return {edge: number for number, (u, v) in edges for edge in ((u, v), (v, u))}
+
+
 def layout_of(size: int, edges: Iterable[Edge | None]) -> Bools:
     """Return which of ``lattice_edges`` are among these edges, in either orientation."""
-    listed = {undirected(edge) for edge in edges if edge}
-    return np.array([edge in listed for edge in lattice_edges(size)])
+    number, layout = edge_numbers(size), np.zeros(len(lattice_edges(size)), bool)
+    layout[[number[edge] for edge in edges if edge in number]] = True
+    return layout
 
 
 @cache

@@ -24,7 +24,7 @@ def _junction_in(prompt: Prompt, cell: Cell) -> Junction | None:
     path = route(graph, prompt.origin, prompt.target)
     if cell not in path[1:-2] or len(graph[cell]) != 3:
         return None
-    return junction_at(replace(prompt, path=path), path.index(cell), graph)
+    return junction_at(replace(prompt, path=path), path.index(cell))
 
 
 def _move_passage(item: Junction, rng: Stream) -> Prompt:

@@ -32,7 +32,7 @@ class Stream:
         raw = self._bits.random_raw(math.prod(shape)).reshape(shape)
         raw >>= np.uint64(11)
         # Signed integers convert to floats faster than unsigned ones.
-        return raw.view(np.int64) * 2.0**-53  # type: ignore[return-value]
+        return np.multiply(raw.view(np.int64), 2.0**-53)
 
     def integers(self, high: int | Ints, *shape: int) -> Ints:
         """Return an array of this shape, uniform on the integers from 0 to ``high - 1``."""
@@ -50,7 +50,8 @@ class Stream:
         # Draw which True to take. Its row is the number of rows whose total is not above that.
         rank = (self.uniform(columns) * totals[-1]).astype(totals.dtype)
         passed = (totals <= rank).view(np.uint8).sum(axis=0, dtype=totals.dtype)
-        return (passed * (totals[-1] > 0)).astype(np.int64)  # type: ignore[no-any-return]
+        chosen: Ints = (passed * (totals[-1] > 0)).astype(np.int64)
+        return chosen
 
     def choice(self, items: Sequence[T]) -> T:
         """Return one of the items, each with equal probability."""

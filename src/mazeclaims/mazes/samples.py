@@ -1,16 +1,18 @@
 """Endless, repeatable sequences of solved mazes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache, lru_cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache, partial
 from itertools import count, islice
 from typing import Literal, get_args
+
+import numpy as np
 
 from mazeclaims._util.errors import InputError
 from mazeclaims.mazes.generators import check_kind
 from mazeclaims.mazes.lattice import Edge, cells, lattice_edges
 from mazeclaims.mazes.maze import Prompt
-from mazeclaims.mazes.rng import Ints, Stream
+from mazeclaims.mazes.rng import Bools, Ints, Stream
 from mazeclaims.mazes.splits import Split, draw_trees
 from mazeclaims.mazes.trees import random_endpoints, shuffled_edges, tree_paths
 
@@ -18,7 +20,7 @@ from mazeclaims.mazes.trees import random_endpoints, shuffled_edges, tree_paths
 # the start of a longer one.
 CHUNK = 512
 LARGE_GRID, LARGE_GRID_CHUNK = 13, 8  # from this size on, a chunk has this many mazes
-RECENT_CHUNKS = 128  # how many chunks are cached
+RECENT_CHUNKS = 512  # how many chunks are cached
 # The grids on which an audit can run. Smaller ones lack long chains, and larger ones take hours.
 AUDIT_SIZES = range(5, 13)
 
@@ -34,6 +36,39 @@ def _edge_by_number(size: int) -> dict[int, Edge]:
     number = {cell: i for i, cell in enumerate(cells(size))}
     both_ways = [edge for u, v in lattice_edges(size) for edge in ((u, v), (v, u))]
     return {number[u] * size * size + number[v]: (u, v) for u, v in both_ways}
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Some solved mazes as arrays, in which a search can pass over many without making prompts.
+
+    Attributes:
+        size: The side of the grid.
+        edges: The cells' numbers in each edge list, as (maze, edge, end).
+        paths: The cells' numbers on each path, padded with -1, as (maze, step).
+    """
+
+    size: int
+    edges: Ints
+    paths: Ints
+
+    @property
+    def lengths(self) -> Ints:
+        """The number of cells on each path."""
+        return np.asarray(np.count_nonzero(self.paths >= 0, axis=1))
+
+    def prompts(self) -> Iterator[Prompt]:
+        """Yield the mazes as solved prompts."""
+        size = self.size
+        edge, cell = _edge_by_number(size).__getitem__, cells(size).__getitem__
+        lists = self.edges[..., 0].astype(np.int64) * size**2 + self.edges[..., 1]
+        for numbers, steps, length in zip(lists, self.paths, self.lengths.tolist(), strict=True):
+            path = tuple(map(cell, steps[:length].tolist()))
+            yield Prompt(size, tuple(map(edge, numbers.tolist())), path[0], path[-1], path)
+
+    def only(self, mazes: Bools) -> "Chunk":
+        """Return a chunk of the mazes that this mask selects."""
+        return Chunk(self.size, self.edges[mazes], self.paths[mazes])
 
 
 @dataclass(frozen=True)
@@ -90,24 +125,21 @@ class Mazes:
 
     def draws(self, purpose: str) -> Iterator[Prompt]:
         """Yield solved prompts without end, from the sequence that belongs to this label."""
-        size = self.size
-        edge, cell = _edge_by_number(size).__getitem__, cells(size).__getitem__
-        for chunk in count():
-            lists, paths, lengths = _chunk(self, purpose, chunk)
-            for numbers, steps, length in zip(lists, paths, lengths, strict=True):
-                path = tuple(map(cell, steps[:length].tolist()))
-                yield Prompt(size, tuple(map(edge, numbers.tolist())), path[0], path[-1], path)
+        for chunk in self.chunks(purpose):
+            yield from chunk.prompts()
+
+    def chunks(self, purpose: str) -> Iterator[Chunk]:
+        """Yield the mazes of ``draws`` a chunk at a time."""
+        # Both sets of junctions share the cache, since neither changes a label's mazes.
+        return map(partial(_chunk, replace(self, junctions="natural"), purpose), count())
 
 
 @lru_cache(maxsize=RECENT_CHUNKS)
-def _chunk(mazes: Mazes, purpose: str, chunk: int) -> tuple[Ints, Ints, list[int]]:
-    """Draw one chunk of mazes: their numbered edges, padded paths and path lengths.
-
-    Recent chunks are cached, because successive experiments draw the same ones.
-    """
-    rng, area = mazes.stream(purpose, chunk), mazes.size**2
-    chunk_length = CHUNK if mazes.size < LARGE_GRID else LARGE_GRID_CHUNK
-    trees = draw_trees(mazes.generator, mazes.size, chunk_length, mazes.split, rng)
-    lists = shuffled_edges(trees, rng) @ (area, 1)
-    paths = tree_paths(trees, *random_endpoints(area, chunk_length, rng))
-    return lists, paths, (paths >= 0).sum(axis=1).tolist()
+def _chunk(mazes: Mazes, purpose: str, number: int) -> Chunk:
+    """Draw one chunk of mazes. Recent ones are cached, as successive experiments draw the same."""
+    rng, area = mazes.stream(purpose, number), mazes.size**2
+    length = CHUNK if mazes.size < LARGE_GRID else LARGE_GRID_CHUNK
+    trees = draw_trees(mazes.generator, mazes.size, length, mazes.split, rng)
+    edges = shuffled_edges(trees, rng)
+    paths = tree_paths(trees, *random_endpoints(area, length, rng))
+    return Chunk(mazes.size, edges.astype(np.int16), paths.astype(np.int16))

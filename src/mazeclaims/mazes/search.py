@@ -1,11 +1,13 @@
 """Exact search on any edge list, whether or not it describes a tree."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
-from mazeclaims.mazes.lattice import Cell, Edge
+from mazeclaims.mazes.lattice import Cell, Edge, EdgeList
 
 Graph = dict[Cell, list[Cell]]
+RECENT_GRAPHS = 4096  # how many lists' graphs are cached
 
 
 def adjacency(edges: Iterable[Edge | None]) -> Graph:
@@ -27,6 +29,23 @@ def adjacency(edges: Iterable[Edge | None]) -> Graph:
         else:
             graph[v] = [u]
     return graph
+
+
+@lru_cache(maxsize=RECENT_GRAPHS)
+def shared_adjacency(edges: EdgeList) -> Graph:
+    """Return ``adjacency(edges)`` from a cache of recent lists. The caller must not change it."""
+    return adjacency(edges)
+
+
+def neighbours(edges: Iterable[Edge | None], cell: Cell) -> list[Cell]:
+    """Return one cell's neighbours as ``adjacency`` lists them, without building the graph."""
+    found = []
+    for edge in edges:
+        if edge and cell in edge:
+            other = edge[1] if edge[0] == cell else edge[0]
+            if other != cell and other not in found:
+                found.append(other)
+    return found
 
 
 def distances(graph: Graph, start: Cell, avoid: Iterable[Cell] = ()) -> dict[Cell, int]:

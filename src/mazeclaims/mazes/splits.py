@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from mazeclaims._util.errors import InputError
-from mazeclaims.mazes.generators import generate
+from mazeclaims.mazes.generators import check_kind, generate
 from mazeclaims.mazes.lattice import SYMMETRIES, lattice_edges, symmetry, undirected
 from mazeclaims.mazes.rng import Bools, Floats, Ints, Stream
 from mazeclaims.mazes.trees import open_edges
@@ -54,7 +54,8 @@ def draw_trees(generator: str, size: int, count: int, split: Split | None, rng: 
         raise InputError(f"unknown split {split!r}; choose from {', '.join(TENTHS)}")
     if size < MIN_SPLIT_SIZE:
         raise InputError(f"splits need a grid size of at least {MIN_SPLIT_SIZE}, not {size}")
-    found = generate(generator, size, 0, rng)
+    check_kind(generator, size)
+    found = np.empty((0, size * size), np.int64)
     while len(found) < count:
         # Draw about a tenth more than should be needed, so that one round is usually enough.
         wanted = (count - len(found)) * 11 // len(TENTHS[split]) + 16

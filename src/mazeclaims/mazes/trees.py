@@ -25,8 +25,37 @@ def shuffled_edges(parent: Ints, rng: Stream) -> Ints:
     # Each cell stands for the edge to its parent. The root has none, so sort it last and drop it.
     is_root = parent == np.arange(area)
     child = (rng.uniform(count, area) + is_root).argsort(kind="stable")[:, :-1]
-    ends = np.stack([child, np.take_along_axis(parent, child, axis=1)], axis=2)
-    return np.where(rng.uniform(count, area - 1, 1) < 0.5, ends, ends[..., ::-1])
+    above = np.take_along_axis(parent, child, axis=1)
+    first = np.where(rng.uniform(count, area - 1) < 0.5, child, above)
+    return np.stack([first, child + above - first], axis=2)
+
+
+def _across_trees(edges: Ints) -> Ints:
+    """Number the cells of all the trees in one series, and return the edges as (end, edge)."""
+    count, area = len(edges), edges.shape[1] + 1
+    return (edges + area * np.arange(count)[:, None, None]).reshape(-1, 2).T
+
+
+def cell_degrees(edges: Ints) -> Ints:
+    """Return each cell's degree as (tree, cell), given the edges as (tree, edge, end)."""
+    return np.bincount(_across_trees(edges).ravel("K")).reshape(len(edges), -1)
+
+
+def two_way_reaches(edges: Ints) -> Ints:
+    """Return the most hops that two branches of each cell both reach, as (tree, cell).
+
+    All leaves are cut off, round after round. That shortens every branch by one hop each time, so
+    the answer is the number of rounds that a cell survives.
+    """
+    u, v = _across_trees(edges)
+    total = len(u) + len(edges)  # a tree has one more cell than it has edges
+    rounds = np.zeros(total, np.int64)
+    while len(u):
+        is_inner = np.bincount(np.concatenate([u, v]), minlength=total) > 1
+        rounds += is_inner
+        kept = np.flatnonzero(is_inner[u] & is_inner[v])
+        u, v = u[kept], v[kept]
+    return rounds.reshape(len(edges), -1)
 
 
 def random_endpoints(area: int, count: int, rng: Stream) -> tuple[Ints, Ints]:

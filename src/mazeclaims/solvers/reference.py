@@ -14,10 +14,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mazeclaims.mazes.lattice import Cell, Edge, grid_neighbours, manhattan, undirected
+from mazeclaims.mazes.lattice import Cell, Edge, EdgeList, grid_neighbours, manhattan, undirected
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Floats
-from mazeclaims.mazes.search import adjacency, distances
+from mazeclaims.mazes.search import (
+    RECENT_GRAPHS,
+    adjacency,
+    distances,
+    neighbours,
+    shared_adjacency,
+)
 from mazeclaims.mazes.tokens.encoding import encode
 from mazeclaims.mazes.tokens.layout import end_slot
 from mazeclaims.mazes.tokens.vocabulary import ID_OF, PATH_END, vocabulary_size
@@ -27,12 +33,13 @@ Moves = tuple[Cell, ...]  # the next cells among which a solver chooses
 
 # The controls are asked the same prompts one after another, so they share caches of searches.
 CACHED_SEARCHES = 2**14
-_graph = lru_cache(maxsize=512)(adjacency)
+_numeral = cache(str)
 
 
 def _hash_to_unit(tokens: Sequence[int]) -> float:
     """Return a number in [0, 1) that looks random, but is fixed by the tokens."""
-    digest = hashlib.blake2b(str(list(tokens)).encode(), digest_size=6).digest()
+    text = f"[{', '.join(map(_numeral, tokens))}]"
+    digest = hashlib.blake2b(text.encode(), digest_size=6).digest()
     return int.from_bytes(digest, "big") / 2**48
 
 
@@ -43,8 +50,14 @@ def _route_lengths(away: dict[Cell, int], options: Moves) -> list[float]:
 @lru_cache(maxsize=CACHED_SEARCHES)
 def _routes(prompt: Prompt, options: Moves) -> list[float]:
     """Return the hops from each option to the target, through unvisited cells."""
-    away = distances(_graph(prompt.edges), prompt.target, avoid=prompt.path)
+    away = distances(shared_adjacency(prompt.edges), prompt.target, avoid=prompt.path)
     return _route_lengths(away, options)
+
+
+@lru_cache(maxsize=RECENT_GRAPHS)
+def _distances_from(edges: EdgeList, start: Cell) -> dict[Cell, int]:
+    """Return the hops from a cell to all others, which stay the same all along a path."""
+    return distances(shared_adjacency(edges), start)
 
 
 class _Branch(NamedTuple):
@@ -58,7 +71,7 @@ class _Branch(NamedTuple):
 
 @lru_cache(maxsize=CACHED_SEARCHES)
 def _branches(prompt: Prompt, options: Moves) -> list[_Branch]:
-    graph, (row, col) = _graph(prompt.edges), prompt.target
+    graph, (row, col) = shared_adjacency(prompt.edges), prompt.target
 
     def branch(first: Cell) -> _Branch:
         hops = distances(graph, first, avoid=prompt.path)
@@ -75,7 +88,7 @@ def _legal_moves(prompt: Prompt) -> Moves:
     If there are none, return all listed neighbours, or failing that the neighbours on the grid.
     """
     here = prompt.path[-1]
-    listed = _graph(prompt.edges).get(here) or grid_neighbours(prompt.size, here)
+    listed = neighbours(prompt.edges, here) or grid_neighbours(prompt.size, here)
     return tuple([cell for cell in listed if cell not in prompt.path] or listed)
 
 
@@ -93,26 +106,31 @@ class Uniform(Solver):
         """Return a cost for each move. The cheapest moves share the probability evenly."""
         return [0] * len(options)
 
-    def _next_tokens(self, prompt: Prompt) -> list[int]:
-        if not prompt.path:
-            return [ID_OF[prompt.origin]]
-        if prompt.path[-1] == prompt.target:
-            return [PATH_END]
-        options = self.options(prompt)
-        if len(options) == 1:
-            return [ID_OF[options[0]]]
+    def move_log_probs(self, prompt: Prompt, options: Moves) -> dict[int, float]:
+        """Return the log-probability of each move that the solver may take, under its token."""
         costs = self.costs(prompt, options)
         least = min(costs)
-        return [ID_OF[cell] for cell, cost in zip(options, costs, strict=True) if cost == least]
+        log_share = -math.log(costs.count(least))
+        moves = zip(options, costs, strict=True)
+        return {ID_OF[cell]: log_share for cell, cost in moves if cost == least}
+
+    def _next_tokens(self, prompt: Prompt) -> dict[int, float]:
+        if not prompt.path:
+            return {ID_OF[prompt.origin]: 0}
+        if prompt.path[-1] == prompt.target:
+            return {PATH_END: 0}
+        options = self.options(prompt)
+        if len(options) == 1:
+            return {ID_OF[options[0]]: 0}
+        return self.move_log_probs(prompt, options)
 
     def log_probs(self, prompts: Sequence[Prompt]) -> Floats:
         """Return next-token log-probabilities, as the ``Solver`` protocol describes."""
         size = max((prompt.size for prompt in prompts), default=0)
         result = np.full((len(prompts), vocabulary_size(size)), -np.inf)
         for row, prompt in enumerate(prompts):
-            tokens = self._next_tokens(prompt)
-            for token in tokens:
-                result[row, token] = -math.log(len(tokens))
+            for token, log_prob in self._next_tokens(prompt).items():
+                result[row, token] = log_prob
         return result
 
 
@@ -131,11 +149,11 @@ class ReplanningBFS(Uniform):
 
     def options(self, prompt: Prompt) -> Moves:
         """Return all listed neighbours, visited or not."""
-        return tuple(_graph(prompt.edges).get(prompt.path[-1], ())) or super().options(prompt)
+        return tuple(neighbours(prompt.edges, prompt.path[-1])) or super().options(prompt)
 
     def costs(self, prompt: Prompt, options: Moves) -> list[float]:
         """Return the hops from each move to the target, through any cells."""
-        return _route_lengths(distances(_graph(prompt.edges), prompt.target), options)
+        return _route_lengths(_distances_from(prompt.edges, prompt.target), options)
 
 
 @dataclass(frozen=True)

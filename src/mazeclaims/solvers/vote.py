@@ -9,15 +9,14 @@ The weights come from a logistic regression on the true answers of training maze
 fit for each junction, pair of moves and target. No network has any part in them.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
 
 import numpy as np
-from scipy.special import expit, log_softmax
+from scipy.special import expit
 
-from mazeclaims.mazes.lattice import Edge, cell_number, lattice_edges, numbered_edges
+from mazeclaims.mazes.lattice import cell_number, edge_numbers, lattice_edges, numbered_edges
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Bools, Floats, Ints, Stream
 from mazeclaims.mazes.splits import draw_trees
@@ -65,23 +64,16 @@ def _weights(generator: str, size: int, here: int, first: int, second: int, targ
     answers = moves[:, target]
     examples = np.flatnonzero(offers_both & ((answers == first) | (answers == second)))
     examples = examples[:MOST_EXAMPLES]
-    features, is_first = _features(is_open[examples]), answers[examples] == first
+    features, is_first = _features(is_open.take(examples, axis=0)), answers[examples] == first
     # The curvature only steers the steps and does not move their goal, so single precision will do.
-    rough = np.ascontiguousarray(features.T, np.float32)
+    rough = features.astype(np.float32)
     weights, prior = np.zeros(features.shape[1]), np.eye(features.shape[1])
     for _ in range(NEWTON_STEPS):
         chances = expit(features @ weights)
         gradient = features.T @ (chances - is_first) + weights
-        curvature = (rough * (chances * (1 - chances)).astype(np.float32)) @ rough.T + prior
+        curvature = (rough.T * (chances * (1 - chances)).astype(np.float32)) @ rough + prior
         weights -= np.linalg.solve(curvature, gradient)
     return weights
-
-
-@cache
-def _passage_numbers(size: int) -> dict[Edge | None, int]:
-    """Return each passage's place among ``lattice_edges``, under both orders of its cells."""
-    edges = enumerate(lattice_edges(size))
-    return {edge: number for number, (u, v) in edges for edge in ((u, v), (v, u))}
 
 
 @dataclass(frozen=True)
@@ -98,7 +90,7 @@ class PassageVote(Uniform):
 
     def costs(self, prompt: Prompt, options: Moves) -> list[float]:
         """Return minus each move's mean log-odds against the others."""
-        size, number = prompt.size, _passage_numbers(prompt.size)
+        size, number = prompt.size, edge_numbers(prompt.size)
         passages = np.array([number[edge] for edge in prompt.edges if edge in number], np.int64)
         listed = np.bincount(passages, minlength=len(lattice_edges(size)))
         features = _features(listed.astype(np.float64))
@@ -111,12 +103,9 @@ class PassageVote(Uniform):
             costs[second] += share
         return [costs[move] for move in options]
 
-    def log_probs(self, prompts: Sequence[Prompt]) -> Floats:
+    def move_log_probs(self, prompt: Prompt, options: Moves) -> dict[int, float]:
         """Return log-probabilities that keep the size of the vote, and not only its sign."""
-        answers = super().log_probs(prompts)
-        for answer, prompt in zip(answers, prompts, strict=True):
-            if prompt.path and prompt.path[-1] != prompt.target:
-                options = tuple(dict.fromkeys(self.options(prompt)))
-                votes = np.negative(self.costs(prompt, options))
-                answer[[ID_OF[move] for move in options]] = log_softmax(votes)
-        return answers
+        votes = np.negative(self.costs(prompt, options))
+        votes -= votes.max()
+        log_probs = votes - np.log(np.exp(votes).sum())
+        return {ID_OF[move]: log_prob for move, log_prob in zip(options, log_probs, strict=True)}

@@ -21,7 +21,7 @@ from mazeclaims import stats
 from mazeclaims._util.errors import NotApplicable
 from mazeclaims.experiments.algorithm.routes import RouteTest, junction_margins
 from mazeclaims.experiments.subject import Subject
-from mazeclaims.mazes.edits import disconnect_beyond
+from mazeclaims.mazes.edits import disconnect_beyond, with_list
 from mazeclaims.mazes.junctions import JunctionPair
 from mazeclaims.mazes.rng import Floats, Stream
 from mazeclaims.stats import Estimate
@@ -75,13 +75,15 @@ def link_passages(subject: Subject) -> Linking:
     """Measure how pairs of passages interact, on the two-target test at six edges."""
     test = RouteTest(subject, LENGTH)
     intact = test.choices()
+    pairs = test.pairs
+    streams = (subject.mazes.stream("routes", LENGTH, place) for place in range(len(pairs)))
+    drawn = list(map(_draw_passages, pairs, streams))
 
     def cost(*spoilt: str) -> Floats:
-        def slots(pair: JunctionPair, rng: Stream) -> list[int]:
-            passages = _draw_passages(pair, rng)  # the same in every call, since `rng` starts anew
-            return [slot for name in spoilt for slot in passages[name]]
-
-        shown = test.edited(slots, lambda item, slots, _: disconnect_beyond(item, slots or ()))
+        shown = []
+        for (first, second), passages in zip(pairs, drawn, strict=True):
+            prompt = disconnect_beyond(first, [slot for name in spoilt for slot in passages[name]])
+            shown += [prompt, with_list(second, prompt.edges)]
         edited = test.choices("spoilt: " + " and ".join(spoilt), shown)
         return junction_margins(intact) - junction_margins(edited)
 

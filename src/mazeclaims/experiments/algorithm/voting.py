@@ -59,7 +59,7 @@ def same_question(mazes: Mazes, item: Junction, number: int, pool: int = POOL) -
         path = route(graph, before, target)
         if path[1:2] == (item.cell,):
             solved = replace(prompt, origin=before, target=target, path=path)
-            items.append(junction_at(solved, 1, graph))
+            items.append(junction_at(solved, 1))
         if len(items) == number:
             break
     return items

@@ -38,7 +38,8 @@ def proximity(item: Junction) -> int:
 
     The distance is the number of entries to the nearest one that names the target.
     """
-    naming = [slot for slot, edge in enumerate(item.edges) if item.prompt.target in edge]
+    target = item.prompt.target
+    naming = [slot for slot, edge in enumerate(item.edges) if target in edge]
     slots = (item.slot(item.cell, branch.first) for branch in (item.true, item.dead))
     true, dead = (min(abs(slot - other) for other in naming) for slot in slots)
     return true - dead
@@ -46,7 +47,7 @@ def proximity(item: Junction) -> int:
 
 def is_balanced(item: Junction) -> bool:
     """Return whether both branches start equally far from the target, in cells of equal degree."""
-    return distance(item) == degree(item) == 0
+    return distance(item) == 0 and degree(item) == 0
 
 
 def choices_for_cues(subject: Subject) -> Choices:

@@ -28,9 +28,9 @@ def is_inverted(item: Junction) -> bool:
     It must be larger than the true branch, and start in a cell with more edges. The true branch
     must be a corridor, with the target three or more edges away.
     """
-    corridor = item.true.depth == len(item.true.cells)
-    bushier = item.dead.degree > item.true.degree
-    return item.length >= 3 and _larger_dead(item) and bushier and corridor
+    if item.length < 3 or item.dead.degree <= item.true.degree:
+        return False
+    return item.true.depth == len(item.true.cells) and _larger_dead(item)
 
 
 @remembered

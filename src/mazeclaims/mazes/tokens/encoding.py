@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
-from itertools import chain
 
 import numpy as np
 
@@ -20,21 +18,31 @@ _TOKEN = re.compile(r"<[^<>]*>|\([^()]*\)|[^\s<(\"']+")
 _PADDING_ENTRY = (v.PADDING,) * ENTRY_LENGTH
 
 
-@cache
-def _entry_tokens(edge: Edge | None) -> Sequence[int]:
-    return (ID_OF[edge[0]], v.CONNECTOR, ID_OF[edge[1]], v.SEPARATOR) if edge else _PADDING_ENTRY
+class _EntryTokens(dict[Edge | None, Sequence[int]]):
+    """The token ids of each entry, filled in on demand. It is twice as quick as a cached call."""
+
+    def __missing__(self, edge: Edge) -> Sequence[int]:
+        self[edge] = tokens = ID_OF[edge[0]], v.CONNECTOR, ID_OF[edge[1]], v.SEPARATOR
+        return tokens
+
+
+_ENTRY_TOKENS = _EntryTokens({None: _PADDING_ENTRY})
 
 
 def list_tokens(edges: Iterable[Edge | None]) -> list[int]:
     """Return the token ids of an edge list, from <ADJLIST_START> to <ADJLIST_END>."""
-    return [v.LIST_START, *chain.from_iterable(map(_entry_tokens, edges)), v.LIST_END]
+    tokens = [v.LIST_START]
+    for edge in edges:
+        tokens += _ENTRY_TOKENS[edge]
+    tokens.append(v.LIST_END)
+    return tokens
 
 
 def question_tokens(prompt: Prompt) -> list[int]:
     """Return the token ids that follow the list: the question, and the path so far."""
     origin = v.ORIGIN_START, ID_OF[prompt.origin], v.ORIGIN_END
     target = v.TARGET_START, ID_OF[prompt.target], v.TARGET_END
-    return [*origin, *target, v.PATH_START, *(ID_OF[cell] for cell in prompt.path)]
+    return [*origin, *target, v.PATH_START, *map(ID_OF.__getitem__, prompt.path)]
 
 
 def encode(prompt: Prompt, *, finished: bool = False) -> list[int]:
