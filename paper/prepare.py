@@ -21,21 +21,16 @@ from charts.readme import readme_with_results
 from mazeclaims._util.errors import InputError
 from mazeclaims._util.shell import local_command
 from mazeclaims._util.storage import make_folder, read_text, write_atomically
-from mazeclaims.audit.citing.citations import Citations
-from mazeclaims.audit.citing.stamps import verify_figures
+from mazeclaims.audit.citing.verification import before_render
 from mazeclaims.audit.project import Project
-from mazeclaims.audit.staleness.fingerprints import verified_attacks, verified_ledgers
 
 REDRAW = local_command("python3 noxfile.py -s figures")
 
 try:
     project = Project(ROOT / "claims")
-    # The extension checks the ledgers and the figures too, but only after this script has read
-    # them. A stale ledger is named first, since redrawing the figures would not mend it.
-    citations = Citations.of(project, verified_ledgers(project), verified_attacks(project))
-    if read_text(ROOT / "README.md") != readme_with_results(project, citations):
-        raise InputError(f"the README's table no longer matches the ledger; run `{REDRAW}`")
-    verify_figures(PAPER, citations, REDRAW)
+    with before_render(project, PAPER, REDRAW) as citations:
+        if read_text(ROOT / "README.md") != readme_with_results(project, citations):
+            raise InputError(f"the README's table no longer matches the ledger; run `{REDRAW}`")
     write_atomically(make_folder(GENERATED) / "playground.js", playground_script(ROOT).encode())
 except InputError as error:
     for folder in (GENERATED, PAPER / "_build"):  # so that no earlier render is left behind

@@ -22,8 +22,8 @@ from mazeclaims._util.errors import InputError
 from mazeclaims._util.storage import digest, make_folder, write_atomically
 from mazeclaims.audit.citing import stamps
 from mazeclaims.audit.citing.citations import Citations
+from mazeclaims.audit.citing.verification import verified
 from mazeclaims.audit.project import Project
-from mazeclaims.audit.staleness.fingerprints import verified_attacks, verified_ledgers
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -68,8 +68,7 @@ class Drawing:
 
     @cached_property
     def _verified(self) -> Citations:
-        project = self._project
-        return Citations.of(project, verified_ledgers(project), verified_attacks(project))
+        return verified(self._project)
 
     def records(self, *names: str, by_seed: bool = False) -> list[dict[str, Any]]:
         """Return recorded values, as a list that ``pandas.DataFrame`` takes.

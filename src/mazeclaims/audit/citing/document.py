@@ -10,17 +10,14 @@ from typing import Any
 
 from mazeclaims._util.errors import InputError
 from mazeclaims._util.storage import read_bytes
-from mazeclaims.audit.citing import constants
-from mazeclaims.audit.citing.citations import Citations
+from mazeclaims.audit.citing import constants, verification
 from mazeclaims.audit.citing.formulas import as_tex
 from mazeclaims.audit.citing.guard.markers import EXEMPT, IN_MATHS, PENDING
 from mazeclaims.audit.citing.guard.prose import typed_results
 from mazeclaims.audit.citing.guard.reading import allowed_names, shortcodes, words
 from mazeclaims.audit.citing.guard.sources import Place, Sources, excerpt
 from mazeclaims.audit.citing.shortcodes import Shortcode
-from mazeclaims.audit.citing.stamps import verify_figures
 from mazeclaims.audit.project import Project
-from mazeclaims.audit.staleness.fingerprints import verified_attacks, verified_ledgers
 
 Resolve = Callable[[list[str]], dict[str, Any]]
 Fault = tuple[Place | None, str]  # where it was typed, if that is known, and what is wrong
@@ -56,8 +53,7 @@ def _refused(resolve: Resolve, typed: list[str]) -> Iterator[tuple[str, str]]:
 def _resolver(paper: Path) -> Resolve:
     """Check the project's ledgers, and return the function that looks up shortcodes in them."""
     project = Project(paper.parent / "claims")
-    citations = Citations.of(project, verified_ledgers(project), verified_attacks(project))
-    verify_figures(paper, citations)
+    citations = verification.for_document(project, paper)
 
     def read(file: str) -> bytes:
         return read_bytes(project.root / file)
