@@ -73,7 +73,7 @@ local function value_row(claim, row, headings, filled)
     cells[place] = cell(pandoc.Inlines(row.cells[filled[place]]))
     if is_page then cells[place].attributes["data-column"] = headings[filled[place]] end
   end
-  local evidence = is_page and { tabindex = "0", ["data-tip"] = row.tip } or {}
+  local evidence = is_page and { { "tabindex", "0" }, { "data-tip", row.tip } } or {} -- a list keeps its order
   return pandoc.Row(cells, pandoc.Attr("", {}, evidence))
 end
 
