@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from mazeclaims._util.errors import InputError, printable
+from mazeclaims._util.garbage import collect_seldom
 from mazeclaims.audit.claim_parser import Claim
 from mazeclaims.audit.options import AuditOptions, add_options
 from mazeclaims.audit.project import Project
@@ -145,6 +146,7 @@ def pytest_configure(config: pytest.Config) -> None:
     """Read the project and its suite, and register the audit."""
     if config.option.help:
         return
+    collect_seldom()
     try:
         options = AuditOptions.of(config.option)
         project = Project(config.rootpath, attack=options.attack)

@@ -4,7 +4,8 @@ Each subcommand is the module of its name: the module's docstring is its help, `
 its arguments, and ``run`` carries it out. The modules that ``COMMANDS`` does not list
 are helpers of those. Start reading at ``main``, below.
 
-Commands import torch only when they run, so that ``--help`` answers at once.
+Only the subcommand that is named is imported, and it imports torch only when it runs. So the
+command starts at once.
 """
 
 import argparse
@@ -13,23 +14,12 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib import import_module
 
 from mazeclaims._util.errors import InputError, printable
-from mazeclaims.cli import (
-    audit,
-    diff,
-    evidence,
-    export,
-    generate,
-    init,
-    models,
-    report,
-    solve,
-    sweep,
-    train,
-)
+from mazeclaims._util.garbage import collect_seldom
 
-COMMANDS = audit, report, evidence, solve, generate, models, train, sweep, init, diff, export
+COMMANDS = "audit report evidence solve generate models train sweep init diff export".split()  # noqa: SIM905
 
 
 def _discard_output() -> None:
@@ -47,6 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     Returns:
         The exit status.
     """
+    collect_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # On Windows, redirected output has a code page that lacks most letters of other scripts.
         # Such a letter in a path or a claim is then escaped, as it is on standard error.
@@ -55,12 +46,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         prog="mazeclaims", description="Maze-solving transformers, and the claims made about them."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in COMMANDS:
-        name, summary = module.__name__.rpartition(".")[2], module.__doc__
-        command = commands.add_parser(name, help=summary, description=summary)
+    words = sys.argv[1:] if argv is None else argv
+    for name in [name for name in words[:1] if name in COMMANDS] or COMMANDS:
+        module = import_module(f"{__name__}.{name}")
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.configure(command)
         command.set_defaults(run=module.run)
-    arguments = parser.parse_args(argv)
+    arguments = parser.parse_args(words)
     try:
         status: int = arguments.run(arguments) or 0
         sys.stdout.flush()

@@ -9,27 +9,14 @@ from pathlib import Path
 from mazeclaims._util.errors import InputError, printable
 from mazeclaims.audit.ledger.update import UnexpectedVerdicts
 from mazeclaims.audit.options import AuditOptions, add_options
-from mazeclaims.audit.project import SETTINGS, Project
+from mazeclaims.audit.project import Project
 from mazeclaims.audit.results import LeftOut
 from mazeclaims.audit.session import Audit
 from mazeclaims.audit.terminal.audit import ending, status, with_advice
 from mazeclaims.audit.terminal.progress import Progress
 from mazeclaims.cli import audit_models
+from mazeclaims.cli.claims_folder import add_claims_folder, claims_folder
 from mazeclaims.models.loading.catalogue import CLAIMS
-
-
-def add_claims_folder(parser: ArgumentParser) -> None:
-    """Add the option that names a paper's claims folder."""
-    help = "those of a paper of your own (default: ./claims inside such a paper, else ours)"
-    parser.add_argument("--claims", type=Path, metavar="DIR", help=help)
-
-
-def claims_folder(arguments: Namespace) -> Path:
-    """Return the folder that --claims names, or else that of the paper in the current folder."""
-    here = Path("claims")
-    # The claims in a checkout of ours go with its code, which need not be the code that is running.
-    is_own_paper = (here / SETTINGS).is_file() and not Path("src", "mazeclaims").is_dir()
-    return arguments.claims or (here if is_own_paper else CLAIMS)
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from mazeclaims._util.errors import printable
 from mazeclaims.audit.citing.changes.summary import summary
 from mazeclaims.audit.project import Project
-from mazeclaims.cli.audit import add_claims_folder, claims_folder
+from mazeclaims.cli.claims_folder import add_claims_folder, claims_folder
 
 
 def configure(parser: ArgumentParser) -> None:

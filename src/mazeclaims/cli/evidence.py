@@ -22,7 +22,7 @@ from mazeclaims.audit.results import Record, Result, Seed
 from mazeclaims.audit.suite import Scope
 from mazeclaims.audit.terminal.layout import wrapped
 from mazeclaims.audit.terminal.search import find
-from mazeclaims.cli.audit import add_claims_folder, claims_folder
+from mazeclaims.cli.claims_folder import add_claims_folder, claims_folder
 from mazeclaims.mazes.drawing import draw_prompt
 from mazeclaims.mazes.tokens.encoding import from_text
 

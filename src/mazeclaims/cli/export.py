@@ -5,11 +5,11 @@ from pathlib import Path
 
 from mazeclaims._util.errors import InputError, printable
 from mazeclaims._util.storage import make_folder, read_text, write_atomically
-from mazeclaims.audit.citing.citations import Citations
 from mazeclaims.audit.citing.export.bundle import bundle
 from mazeclaims.audit.citing.export.macros import macros
+from mazeclaims.audit.citing.verification import verified
 from mazeclaims.audit.project import SETTINGS, Project
-from mazeclaims.audit.staleness.fingerprints import verified_attacks, verified_ledgers
+from mazeclaims.cli.claims_folder import HERE, add_claims_folder
 from mazeclaims.models.loading.catalogue import ROOT
 
 SYMBOLS = ROOT / "paper" / "_extensions" / "claims" / "symbols.tex"
@@ -30,8 +30,7 @@ def configure(parser: ArgumentParser) -> None:
     values = kinds.add_parser("macros", help=help, description=f"Write {help}.")
     values.set_defaults(export=_macros, name="verified.tex")
     for kind in (arxiv, values):
-        help = "the claims folder, beside the folder paper (default: claims)"
-        kind.add_argument("--claims", type=Path, default=Path("claims"), metavar="DIR", help=help)
+        add_claims_folder(kind, default="./claims")
         help = f"default: paper/{OUTPUTS}/{kind.get_default('name')}"
         kind.add_argument("--out", type=Path, metavar="FILE", help=help)
 
@@ -48,13 +47,13 @@ def _arxiv(arguments: Namespace, paper: Path, out: Path) -> None:
 
 
 def _macros(arguments: Namespace, _: Path, out: Path) -> None:
-    project = Project(arguments.claims)
-    citations = Citations.of(project, verified_ledgers(project), verified_attacks(project))
+    citations = verified(Project(arguments.claims))
     _write(out, macros(citations, read_text(SYMBOLS)).encode())
 
 
 def run(arguments: Namespace) -> None:
     """Export from the project in the working folder, or from the one that ``--claims`` names."""
+    arguments.claims = arguments.claims or HERE  # never ours, since an export writes beside it
     if not (arguments.claims / SETTINGS).is_file():
         advice = "run this in the project's folder, or give --claims"
         raise InputError(f"{arguments.claims / SETTINGS} is missing; {advice}")

@@ -14,7 +14,7 @@ from mazeclaims.audit.results import Discrimination, Result, Verdict
 from mazeclaims.audit.terminal.claims import attacked, by_topic, in_full
 from mazeclaims.audit.terminal.layout import fitted
 from mazeclaims.audit.terminal.search import find
-from mazeclaims.cli.audit import add_claims_folder, claims_folder
+from mazeclaims.cli.claims_folder import add_claims_folder, claims_folder
 from mazeclaims.models.loading.catalogue import CLAIMS
 from mazeclaims.report.folder import OUT
 from mazeclaims.report.report import is_of_one_model, read_report
