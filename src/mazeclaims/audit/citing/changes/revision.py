@@ -1,8 +1,10 @@
 """Reads a project's files, claims and ledgers as they were at an earlier commit, by asking git."""
 
+import io
 import os
 import subprocess
 import tempfile
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -14,9 +16,10 @@ from mazeclaims.audit.ledger.file import Ledger
 LEDGERS = "ledger*.json"  # in the claims folder; a suite may name any other file
 
 
-def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+def _git(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    command = ["git", *arguments]
     try:
-        return subprocess.run(["git", *arguments], cwd=folder, capture_output=True, check=False)
+        return subprocess.run(command, input=given, cwd=folder, capture_output=True, check=False)
     except FileNotFoundError:
         raise InputError("comparing with a commit needs git, which is not on the PATH") from None
 
@@ -48,37 +51,50 @@ class Revision:
         described = self._ask("show", "-s", "--no-show-signature", "--format=%h (%cs)", self.commit)
         self.label = described.decode().strip()
 
-    def _ask(self, *arguments: str) -> bytes:
-        answer = _git(self._folder, *arguments)
+    def _ask(self, *arguments: str, given: bytes = b"") -> bytes:
+        answer = _git(self._folder, *arguments, given=given)
         if answer.returncode:
             cause = answer.stderr.decode(errors="replace").partition("\n")[0]
             raise InputError(f"{self._folder}: git {arguments[0]} failed: {cause}")
         return answer.stdout
 
-    def _names(self, path: str) -> list[str]:
-        """Return the files that the commit has at or below a path from the claims folder."""
-        arguments = "--literal-pathspecs", "ls-tree", "-rz", "--name-only", self.commit, "--", path
-        return [os.fsdecode(name) for name in self._ask(*arguments).split(b"\0") if name]
+    def _files(self, path: str) -> dict[str, bytes]:
+        """Return git's id for each file at or below a path from the claims folder, by its name."""
+        listing = self._ask("--literal-pathspecs", "ls-tree", "-rz", self.commit, "--", path)
+        entries = (entry.split(b"\t", 1) for entry in listing.split(b"\0") if entry)
+        return {os.fsdecode(name): about.split()[-1] for about, name in entries}
+
+    def _contents(self, files: Mapping[str, bytes]) -> Iterator[tuple[str, bytes]]:
+        """Yield the name and the content of some of ``_files``, from one run of git."""
+        answer = io.BytesIO(self._ask("cat-file", "--batch", given=b"\n".join(files.values())))
+        for name in files:
+            size = answer.readline().split()[-1]
+            if not size.isdigit():
+                raise InputError(f"{self._folder}: git cannot read {name} at {self.label}")
+            yield name, answer.read(int(size) + 1)[:-1]  # git adds a line break
 
     def content(self, file: Path) -> bytes | None:
         """Return what a file held at this commit, or None if the commit does not have it."""
         path = Path(os.path.relpath(file, self._folder)).as_posix()
-        if not self._names(path):
+        if not self._files(path):
             return None
         return self._ask("cat-file", "blob", f"{self.commit}:./{path}")
 
     def ledger_files(self) -> list[Path]:
         """Return the ledgers that the claims folder had, as far as their names show."""
-        return [self._folder / name for name in self._names(".") if fnmatchcase(name, LEDGERS)]
+        return [self._folder / name for name in self._files(".") if fnmatchcase(name, LEDGERS)]
 
     def claims(self) -> dict[str, Claim]:
         """Return the claims as they were stated. Their files are parsed, and never run."""
+        files = {
+            name: blob
+            for name, blob in self._files(".").items()
+            if Path(name).match(FILES.removeprefix("**/")) and ".." not in Path(name).parts
+        }
         with tempfile.TemporaryDirectory() as folder:
-            for name in self._names("."):
-                copy = Path(folder) / name
-                if copy.match(FILES.removeprefix("**/")) and ".." not in copy.parts:
-                    make_folder(copy.parent)
-                    write_atomically(copy, self.content(self._folder / name) or b"")
+            for name, content in self._contents(files):
+                make_folder((copy := Path(folder) / name).parent)
+                write_atomically(copy, content, durable=False)
             return read_claims(Path(folder))
 
     def ledger(self, file: Path) -> Ledger | None:
@@ -90,7 +106,7 @@ class Revision:
         if (content := self.content(file)) is None:
             return None
         with tempfile.TemporaryDirectory() as folder:
-            write_atomically(copy := Path(folder) / file.name, content)
+            write_atomically(copy := Path(folder) / file.name, content, durable=False)
             try:
                 return Ledger.read(copy)
             except InputError as error:  # whose advice, to restore the file, is not for a commit
