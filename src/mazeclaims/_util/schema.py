@@ -3,7 +3,7 @@
 import dataclasses
 import difflib
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from enum import StrEnum
 from functools import cache
 from types import NoneType, UnionType
@@ -49,14 +49,14 @@ def _fields(kind: Any) -> tuple[dict[str, Converter], list[str]]:
     return {name: _converter(hint) for name, hint in _hints(kind).items()}, required
 
 
-def from_table(kind: type[T], table: object, where: str = "") -> T:
+def from_table(kind: Callable[..., T], table: object, where: str = "") -> T:
     """Build a dataclass from a table, and refuse a key or a value that does not fit.
 
     In a message, ``where`` goes before each key, so it ends in a full stop.
     """
     if not isinstance(table, dict):
         raise _misfit(where.rstrip("."), "a table", table)
-    converters, required = _fields(kind)  # type: ignore[arg-type]
+    converters, required = _fields(kind)
     for key in table:
         if key not in converters:
             raise InputError(f"unknown key {where + key!r}; {suggestion(key, converters, 'keys')}")
@@ -72,12 +72,13 @@ def from_table(kind: type[T], table: object, where: str = "") -> T:
 
 def to_table(value: Any) -> Any:
     """Turn a dataclass into a table that ``from_table`` reads. Defaults are left out."""
-    if type(value) in KINDS:
+    kind: Hashable = type(value)
+    if kind in KINDS:
         return value
-    if dataclasses.is_dataclass(value):
+    if dataclasses.is_dataclass(kind):
         return {
             name: to_table(given)
-            for name, default in _defaults(type(value)).items()  # type: ignore[arg-type]
+            for name, default in _defaults(kind).items()
             if (given := getattr(value, name)) != default
         }
     if isinstance(value, dict):
@@ -93,9 +94,9 @@ def to_table(value: Any) -> Any:
 # Each function below, up to ``_converter``, returns the converter for one kind of type.
 
 
-def _plain(hint: type) -> Converter:
+def _plain(hint: Any) -> Converter:
     def plain(value: Any, name: str) -> Any:
-        if type(value) is hint and (hint is not float or math.isfinite(value)):  # type: ignore[arg-type]
+        if type(value) is hint and (hint is not float or math.isfinite(value)):
             return value
         if hint is float and type(value) is int:
             return float(value)

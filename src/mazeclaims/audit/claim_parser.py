@@ -5,6 +5,7 @@ The paper and ``mazeclaims report`` thus know every claim without the libraries 
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -142,7 +143,10 @@ class _Attack:
 
 def _last_name(node: ast.expr) -> str:
     """Return ``claim`` for both ``claim`` and ``mc.claim``."""
-    return ast.unparse(node).rpartition(".")[2]
+    match node:
+        case ast.Name(name) | ast.Attribute(_, name):
+            return name
+    return ""
 
 
 def _marks(function: ast.FunctionDef | ast.AsyncFunctionDef, name: str = "claim") -> list[ast.Call]:
@@ -234,7 +238,7 @@ def _statements(node: ast.AST) -> Iterator[ast.AST]:
 
 def _refuse_hidden_tests(tree: ast.Module, file: Path) -> None:
     """Refuse a test that pytest would run but an audit would not, which could never fail."""
-    plain = _functions(tree)
+    plain = set(_functions(tree))
     for node in _statements(tree):
         if isinstance(node, ast.ClassDef):
             is_suite = node.name.startswith("Test") or "TestCase" in map(_last_name, node.bases)
@@ -259,16 +263,20 @@ def _read(folder: Path, attacked: Mapping[str, Claim] | None) -> Iterator[Claim]
         if not file.name.startswith("test_") and "def test" in read_text(file):
             raise InputError(f"{file}: an audit would never run this file; name it test_*.py")
     for file in visible(folder, FILES):
-        tree, name = parse(read_text(file), file), file.relative_to(folder).as_posix()
+        text, name = read_text(file), file.relative_to(folder).as_posix()
+        # Reading the claims has already checked a file that cannot hold an attack.
+        if attacked is not None and "attack" not in text:
+            continue
+        tree = parse(text, file)
         _refuse_hidden_tests(tree, file)
         surroundings = {"protocol": "\n\n".join(_paragraphs(tree)), "file": name}
-        names = [function.name for function in _functions(tree)]
+        names = Counter(function.name for function in _functions(tree))
         for function in _functions(tree):
             is_attack = bool(_marks(function, "attack"))
             if not (is_attack or _marks(function) or function.name.startswith("test")):
                 continue
             try:
-                if names.count(function.name) > 1:
+                if names[function.name] > 1:
                     raise InputError(f"there are two functions named {function.name}")
                 if attacked is None and not is_attack:
                     yield _claim(function, surroundings)

@@ -118,7 +118,11 @@ class Project:
     @cached_property
     def attacking(self) -> "Project":
         """The same project with the attacks in place of the claims."""
-        return self if self.attack else Project(self.folder, attack=True)
+        if self.attack:
+            return self
+        attacking = Project(self.folder, attack=True)
+        attacking.plain = self  # whose claims are then not read again
+        return attacking
 
     @cached_property
     def _study(self) -> Study:

@@ -61,15 +61,16 @@ def _by_family(runs: Mapping[str, Record | None], unit: str) -> Iterator[str]:
 def _comparisons(row: CitedValue) -> Iterator[str]:
     """Yield a line with the controls' values, or else with the claim's own other values."""
     runs = {name: run.values[row.key] for name, run in row.reading.controls.items()}
+    if runs:
+        yield f"Controls: {'; '.join(_by_family(runs, row.unit))}"
+        return
     others = [
         f"{key.replace('_', ' ')} {text.number(value.mean, value.unit)}"
         for key, value in row.reading.values.items()
         if key != row.key
     ]
     beside = ", ".join(others[:MOST_BESIDE])
-    if runs:
-        yield f"Controls: {'; '.join(_by_family(runs, row.unit))}"
-    elif row.claim.models:
+    if row.claim.models:
         yield f"Controls: none; measured beside it: {beside}" if beside else "Controls: none"
     elif beside:
         yield f"Measured beside it: {beside}"

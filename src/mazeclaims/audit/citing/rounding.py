@@ -130,7 +130,7 @@ def _supported_decimals(value: float, spread: float, unit: str) -> int:
     return min(decimals, _decimals_for(value or spread, MOST_DIGITS))
 
 
-@lru_cache(1000)  # each seed of a value asks for the rounding of every other seed
+@lru_cache(1000)  # a value is printed in the text, in its evidence and in the table of claims
 def rounding_of(record: Record, unit: str, style: Style = AUTOMATIC) -> Rounding:
     """Return how to write a record's value and the ends of its interval.
 

@@ -11,7 +11,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from mazeclaims._util.errors import printable
-from mazeclaims.audit.citing.rounding import AUTOMATIC, Style, is_noise, rounding_of
+from mazeclaims.audit.citing.rounding import AUTOMATIC, Rounding, Style, is_noise, rounding_of
 from mazeclaims.audit.claim_parser import Bounds, Claim, SourceValue, difference_unit
 from mazeclaims.audit.project import ATTACK
 from mazeclaims.audit.results import Comparison, Discrimination, Reading, Record, Result
@@ -323,12 +323,12 @@ class CitedValue:
         records = self.seed_records
         if len(set(records)) == 1:
             return ""
-        return ", ".join(self._like_a_seed(r.value, style) if r else UNDEFINED for r in records)
+        write = self._rounding_of_seeds(style).write
+        return ", ".join(write(record.value) if record else UNDEFINED for record in records)
 
-    def _like_a_seed(self, value: float, style: Style = AUTOMATIC) -> str:
-        """Write a seed's value. All seeds get the digits of the most precise of them."""
-        roundings = (rounding_of(r, self.unit, style) for r in self.seed_records if r)
-        return max(roundings).write(value)
+    def _rounding_of_seeds(self, style: Style = AUTOMATIC) -> Rounding:
+        """Return the rounding of the most precise seed, which all seeds get."""
+        return max(rounding_of(r, self.unit, style) for r in self.seed_records if r)
 
     @property
     def by_seed(self) -> str:
@@ -336,7 +336,8 @@ class CitedValue:
         if len(self.reading.seeds) <= MOST_LISTED:
             return self.each_seed()
         values = [record.value for record in self.seed_records if record]
-        ends = dict.fromkeys(self._like_a_seed(end(values)) for end in (min, max) if values)
+        extremes = (min(values), max(values)) if values else ()
+        ends = dict.fromkeys(self._rounding_of_seeds().write(each) for each in extremes)
         return " to ".join(ends) if len(ends) > 1 else ""
 
     def of_control(self, name: str) -> str:

@@ -68,6 +68,9 @@ class Fingerprints:
         self._claims_files = _claims_files(project)
         self._closure = closure or _closures(project)
         self._preludes = cache(preludes)
+        self._measuring = cache(self._code_for)
+        self._libraries = cache(self._versions_for)
+        self._measurements: dict[str, tuple[Claim, Inputs | None]] = {}  # by the claim's id
         self._checkpoints = cache(suite.checkpoints)
         self._data_beside = cache(self._hash_data_beside)
         # Whether one process measures every claims file, which is quicker and needs no ledger.
@@ -109,15 +112,21 @@ class Fingerprints:
 
     def measuring(self, claim: Claim) -> Closure:
         """Return all the code that the process which measures the claim may load."""
+        return self._measuring(None if self.shares_a_process else claim.file)
+
+    def _code_for(self, name: str | None) -> Closure:
+        """Return the code that measures one claims file, or with None all of them."""
         folder = self.project.folder
-        files = self._claims_files if self.shares_a_process else [folder / claim.file]
+        files = [folder / name] if name else self._claims_files
         before = (prelude for file in files for prelude in self._preludes(folder, file))
         return self._closure(MEASURING, *self.suite.modules(), *before, *files)
 
     def libraries(self, claim: Claim) -> dict[str, str]:
         """Return the versions of the libraries that the claim imports, by their installed names."""
-        names = sorted(self.measuring(claim).libraries)
-        versions = {libraries.distribution(name): self.versions(name) for name in names}
+        return self._libraries(self.measuring(claim).libraries)
+
+    def _versions_for(self, names: frozenset[str]) -> dict[str, str]:
+        versions = {libraries.distribution(name): self.versions(name) for name in sorted(names)}
         return {name: version for name, version in versions.items() if version}
 
     def settled(self, claim: Claim) -> dict[str, dict[str, Any]]:
@@ -138,6 +147,12 @@ class Fingerprints:
 
         There is none if one of its models is a user's code, whose changes cannot be seen.
         """
+        known = self._measurements.get(claim.id)
+        if known is None or known[0] is not claim:
+            known = self._measurements[claim.id] = claim, self._hash_inputs(claim)
+        return known[1]
+
+    def _hash_inputs(self, claim: Claim) -> Inputs | None:
         checkpoints = list(map(self._checkpoints, claim.models))
         if None in checkpoints:
             return None

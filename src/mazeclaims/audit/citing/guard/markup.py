@@ -18,7 +18,7 @@ EXEMPT_CLASSES = {
 SHOWN_ATTRIBUTES = re.compile(r"(.*-)?(alt|title|label|cap|caption|tip|placeholder|filename)")
 # Prose is told from a setting such as `fontsize: 10pt` by a run of words, or by a percentage.
 READS_AS_PROSE = re.compile(r"\b[A-Za-z]{2,} +[a-z]{2,}\b|\d ?%")
-_STRING = re.compile(r""""((?:\\.|[^"\\\n])*)"|'((?:\\.|[^'\\\n])*)'|`((?:\\.|[^`\\])*)`""")
+_STRING = re.compile(r""""((?:\\.|[^"\\\n]++)*)"|'((?:\\.|[^'\\\n]++)*)'|`((?:\\.|[^`\\]++)*)`""")
 _CSS_CONTENT = re.compile(r"\bcontent\s*:([^;}]*)")
 _LENGTH = r"[\d.]+(?:pt|e[mx]|[cm]m|in|fr)\b"
 _TYPST_CODE = re.compile(

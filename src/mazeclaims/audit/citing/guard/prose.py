@@ -76,7 +76,9 @@ def _stand_in(shortcode: re.Match[str]) -> str:
 def _in_block(block: str, names: Sequence[str]) -> Iterator[tuple[re.Match[str], tuple[str, str]]]:
     """Yield each typed result of one block, with its fault and the advice."""
     plain = PENDING.sub(_stand_in, block)
-    yield from ((each, _A_NUMBER) for each in _NUMERAL.finditer(without_ordinary(plain, names)))
+    if _NUMERAL.search(plain):  # most blocks have none, and need not be tried on each pattern
+        numerals = _NUMERAL.finditer(without_ordinary(plain, names))
+        yield from ((each, _A_NUMBER) for each in numerals)
     yield from ((word, _A_VERB) for word in _VERB.finditer(plain) if word["verb"])
     for sentence in _SENTENCE.finditer(plain):
         if _CHECKED not in sentence[0]:
