@@ -78,7 +78,7 @@ class Branch:
 
 
 def _depth(branch: Hops) -> int:
-    return 1 + max(branch.values())
+    return 1 + next(reversed(branch.values()))  # the last cell is the farthest
 
 
 @dataclass(frozen=True)
@@ -160,7 +160,7 @@ class _Forks(NamedTuple):
 
 def _forks(mazes: Mazes, purpose: str, length: int) -> Iterator[_Forks | None]:
     """Yield each maze with its forks that reach ``length`` or more, or None if it has none."""
-    cell_at = cells(mazes.size)
+    grid = cells(mazes.size)
     for chunk in mazes.chunks(purpose):
         reaches = two_way_reaches(chunk.edges)  # (maze, cell)
         fits = (cell_degrees(chunk.edges) == 3) & (reaches >= length)
@@ -169,7 +169,7 @@ def _forks(mazes: Mazes, purpose: str, length: int) -> Iterator[_Forks | None]:
         for row, is_usable in enumerate(has_any.tolist()):
             if is_usable:
                 numbers, reach = fits[row].nonzero()[0].tolist(), reaches[row].tolist()
-                yield _Forks(next(prompts), {cell_at[number]: reach[number] for number in numbers})
+                yield _Forks(next(prompts), {grid[number]: reach[number] for number in numbers})
             else:
                 yield None
 

@@ -21,9 +21,15 @@ SYMMETRIES = 8  # the rotations and reflections of a square
 
 
 @cache
+def cell_at(row: int, col: int) -> Cell:
+    """Return the one shared tuple for a cell. A look-up that meets it need compare nothing."""
+    return row, col
+
+
+@cache
 def cells(size: int) -> tuple[Cell, ...]:
     """Return the grid's cells row by row, which is the order of their numbers."""
-    return tuple((row, col) for row in range(size) for col in range(size))
+    return tuple(cell_at(row, col) for row in range(size) for col in range(size))
 
 
 def cell_number(cell: Cell, size: int) -> int:
@@ -34,8 +40,8 @@ def cell_number(cell: Cell, size: int) -> int:
 @cache
 def lattice_edges(size: int) -> tuple[Edge, ...]:
     """Return every possible passage: first the downward ones, then the rightward ones."""
-    down = [((r, c), (r + 1, c)) for r, c in cells(size) if r + 1 < size]
-    right = [((r, c), (r, c + 1)) for r, c in cells(size) if c + 1 < size]
+    down = [(cell_at(r, c), cell_at(r + 1, c)) for r, c in cells(size) if r + 1 < size]
+    right = [(cell_at(r, c), cell_at(r, c + 1)) for r, c in cells(size) if c + 1 < size]
     return (*down, *right)
 
 
@@ -100,7 +106,7 @@ def symmetry(size: int, index: int) -> dict[Cell, Cell]:
     def image(row: int, col: int) -> Cell:
         if index & 1:
             row, col = col, row
-        return (size - 1 - row if index & 2 else row, size - 1 - col if index & 4 else col)
+        return cell_at(size - 1 - row if index & 2 else row, size - 1 - col if index & 4 else col)
 
     return {cell: image(*cell) for cell in cells(size)}
 

@@ -71,8 +71,15 @@ class Maze:
         return is_shortest(adjacency(self.edges), path, self.origin, self.target)
 
 
+class _KeepsHash:
+    """Gives a dataclass with slots a place for its hash, which is neither a field nor pickled."""
+
+    __slots__ = ("_hash",)
+    _hash: int
+
+
 @dataclass(frozen=True, slots=True)
-class Prompt:
+class Prompt(_KeepsHash):
     """What a solver reads: an ordered edge list, the endpoints, and the path so far.
 
     Experiments break lists on purpose, so nothing is checked here.
@@ -102,11 +109,13 @@ class Prompt:
     slots: tuple[int, ...] = ()
 
     def __hash__(self) -> int:
-        """Hash only every fourth edge, which tells nearly all prompts apart.
-
-        Hashing the whole list would take most of the time of a look-up in a cache.
-        """
-        return hash((self.edges[::4], self.target, self.path))
+        """Hash the list only once, since a prompt is looked up in many caches."""
+        try:
+            return self._hash
+        except AttributeError:
+            number = hash((self.edges, self.target, self.path, self.slots))
+            object.__setattr__(self, "_hash", number)
+            return number
 
     def maze(self) -> Maze:
         """Forget the list's order and the path.

@@ -1,5 +1,6 @@
 """Endless, repeatable sequences of solved mazes."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
@@ -44,11 +45,13 @@ class Chunk:
 
     Attributes:
         size: The side of the grid.
+        trees: The number of each cell's parent, as (maze, cell).
         edges: The cells' numbers in each edge list, as (maze, edge, end).
         paths: The cells' numbers on each path, padded with -1, as (maze, step).
     """
 
     size: int
+    trees: Ints
     edges: Ints
     paths: Ints
 
@@ -68,7 +71,7 @@ class Chunk:
 
     def only(self, mazes: Bools) -> "Chunk":
         """Return a chunk of the mazes that this mask selects."""
-        return Chunk(self.size, self.edges[mazes], self.paths[mazes])
+        return Chunk(self.size, self.trees[mazes], self.edges[mazes], self.paths[mazes])
 
 
 @dataclass(frozen=True)
@@ -133,13 +136,23 @@ class Mazes:
         # Both sets of junctions share the cache, since neither changes a label's mazes.
         return map(partial(_chunk, replace(self, junctions="natural"), purpose), count())
 
+    def take_chunk(self, number: int, purpose: str) -> Chunk:
+        """Return the mazes of ``take`` as one chunk."""
+        chunks = islice(self.chunks(purpose), math.ceil(number / _chunk_length(self.size)))
+        arrays = zip(*((chunk.trees, chunk.edges, chunk.paths) for chunk in chunks), strict=True)
+        return Chunk(self.size, *(np.concatenate(parts)[:number] for parts in arrays))
+
+
+def _chunk_length(size: int) -> int:
+    return CHUNK if size < LARGE_GRID else LARGE_GRID_CHUNK
+
 
 @lru_cache(maxsize=RECENT_CHUNKS)
 def _chunk(mazes: Mazes, purpose: str, number: int) -> Chunk:
     """Draw one chunk of mazes. Recent ones are cached, as successive experiments draw the same."""
     rng, area = mazes.stream(purpose, number), mazes.size**2
-    length = CHUNK if mazes.size < LARGE_GRID else LARGE_GRID_CHUNK
+    length = _chunk_length(mazes.size)
     trees = draw_trees(mazes.generator, mazes.size, length, mazes.split, rng)
     edges = shuffled_edges(trees, rng)
     paths = tree_paths(trees, *random_endpoints(area, length, rng))
-    return Chunk(mazes.size, edges.astype(np.int16), paths.astype(np.int16))
+    return Chunk(mazes.size, *(array.astype(np.int16) for array in (trees, edges, paths)))

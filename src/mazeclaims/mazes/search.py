@@ -13,21 +13,12 @@ RECENT_GRAPHS = 4096  # how many lists' graphs are cached
 def adjacency(edges: Iterable[Edge | None]) -> Graph:
     """Return each listed cell's neighbours. Padding, self-loops and repeated edges are skipped."""
     graph: Graph = {}
-    for edge in edges:
-        if not edge:
-            continue
-        u, v = edge
-        beside_u, beside_v = graph.get(u), graph.get(v)
-        if (beside_u and beside_v and v in beside_u) or u == v:
-            continue
-        if beside_u:
-            beside_u.append(v)
-        else:
-            graph[u] = [v]
-        if beside_v:
-            beside_v.append(u)
-        else:
-            graph[v] = [u]
+    for u, v in filter(None, edges):
+        if u != v:
+            beside_u, beside_v = graph.setdefault(u, []), graph.setdefault(v, [])
+            if not (beside_v and v in beside_u):
+                beside_u.append(v)
+                beside_v.append(u)
     return graph
 
 

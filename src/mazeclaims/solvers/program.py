@@ -46,8 +46,9 @@ class Board:
         lists = [list(filter(None, prompt.edges)) for prompt in prompts]
         ends = [r * size + c for edges in lists for edge in edges for r, c in edge]
         rows = np.repeat(range(len(prompts)), list(map(len, lists)))
-        np.add.at(listed, (rows, *np.array(ends, np.int64).reshape(-1, 2).T), 1)
-        return cls(size, listed + listed.mT, target, free, here)
+        first, second = np.array(ends, np.int64).reshape(-1, 2).T
+        np.add.at(listed, (rows, [first, second], [second, first]), 1)
+        return cls(size, listed, target, free, here)
 
     @property
     def degrees(self) -> Floats:

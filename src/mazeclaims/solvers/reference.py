@@ -7,7 +7,7 @@ so a new one subclasses ``Uniform`` and overrides ``costs``.
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -26,19 +26,19 @@ from mazeclaims.mazes.search import (
 )
 from mazeclaims.mazes.tokens.encoding import encode
 from mazeclaims.mazes.tokens.layout import end_slot
-from mazeclaims.mazes.tokens.vocabulary import ID_OF, PATH_END, vocabulary_size
+from mazeclaims.mazes.tokens.vocabulary import ID_OF, PATH_END, TOKENS, vocabulary_size
 from mazeclaims.solvers.protocol import Solver
 
 Moves = tuple[Cell, ...]  # the next cells among which a solver chooses
 
 # The controls are asked the same prompts one after another, so they share caches of searches.
-CACHED_SEARCHES = 2**14
-_numeral = cache(str)
+CACHED_SEARCHES = 2**16
+_NUMERALS = list(map(str, range(len(TOKENS))))
 
 
 def _hash_to_unit(tokens: Sequence[int]) -> float:
     """Return a number in [0, 1) that looks random, but is fixed by the tokens."""
-    text = f"[{', '.join(map(_numeral, tokens))}]"
+    text = f"[{', '.join([_NUMERALS[token] for token in tokens])}]"
     digest = hashlib.blake2b(text.encode(), digest_size=6).digest()
     return int.from_bytes(digest, "big") / 2**48
 
@@ -106,32 +106,34 @@ class Uniform(Solver):
         """Return a cost for each move. The cheapest moves share the probability evenly."""
         return [0] * len(options)
 
-    def move_log_probs(self, prompt: Prompt, options: Moves) -> dict[int, float]:
-        """Return the log-probability of each move that the solver may take, under its token."""
-        costs = self.costs(prompt, options)
-        least = min(costs)
-        log_share = -math.log(costs.count(least))
-        moves = zip(options, costs, strict=True)
-        return {ID_OF[cell]: log_share for cell, cost in moves if cost == least}
+    def choose(self, costs: Floats) -> Floats:
+        """Turn costs into log-probabilities. Both are (prompt, token), and NaN marks no option."""
+        is_cheapest = costs == np.fmin.reduce(costs, axis=1, keepdims=True, initial=np.inf)
+        return np.where(is_cheapest, -np.log(is_cheapest.sum(axis=1, keepdims=True)), -np.inf)
 
-    def _next_tokens(self, prompt: Prompt) -> dict[int, float]:
+    def _next_tokens(self, prompt: Prompt) -> tuple[Iterable[int], Sequence[float]]:
+        """Return the tokens that the solver may write next, and their costs."""
         if not prompt.path:
-            return {ID_OF[prompt.origin]: 0}
+            return [ID_OF[prompt.origin]], [0]
         if prompt.path[-1] == prompt.target:
-            return {PATH_END: 0}
+            return [PATH_END], [0]
         options = self.options(prompt)
-        if len(options) == 1:
-            return {ID_OF[options[0]]: 0}
-        return self.move_log_probs(prompt, options)
+        costs = self.costs(prompt, options) if len(options) > 1 else [0]
+        return map(ID_OF.__getitem__, options), costs
 
     def log_probs(self, prompts: Sequence[Prompt]) -> Floats:
         """Return next-token log-probabilities, as the ``Solver`` protocol describes."""
-        size = max((prompt.size for prompt in prompts), default=0)
-        result = np.full((len(prompts), vocabulary_size(size)), -np.inf)
-        for row, prompt in enumerate(prompts):
-            for token, log_prob in self._next_tokens(prompt).items():
-                result[row, token] = log_prob
-        return result
+        tokens: list[int] = []
+        costs: list[float] = []
+        counts = []
+        for its_tokens, its_costs in map(self._next_tokens, prompts):
+            tokens += its_tokens
+            costs += its_costs
+            counts.append(len(its_costs))
+        size = max({prompt.size for prompt in prompts}, default=0)
+        table = np.full((len(prompts), vocabulary_size(size)), np.nan)
+        table[np.arange(len(prompts)).repeat(counts), tokens] = costs
+        return self.choose(table)
 
 
 @dataclass(frozen=True)

@@ -14,13 +14,12 @@ from functools import cache
 from itertools import combinations
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, log_softmax
 
 from mazeclaims.mazes.lattice import cell_number, edge_numbers, lattice_edges, numbered_edges
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Bools, Floats, Ints, Stream
 from mazeclaims.mazes.splits import draw_trees
-from mazeclaims.mazes.tokens.vocabulary import ID_OF
 from mazeclaims.mazes.trees import first_moves, open_edges
 from mazeclaims.solvers.reference import Moves, Uniform
 
@@ -103,9 +102,6 @@ class PassageVote(Uniform):
             costs[second] += share
         return [costs[move] for move in options]
 
-    def move_log_probs(self, prompt: Prompt, options: Moves) -> dict[int, float]:
+    def choose(self, costs: Floats) -> Floats:
         """Return log-probabilities that keep the size of the vote, and not only its sign."""
-        votes = np.negative(self.costs(prompt, options))
-        votes -= votes.max()
-        log_probs = votes - np.log(np.exp(votes).sum())
-        return {ID_OF[move]: log_prob for move, log_prob in zip(options, log_probs, strict=True)}
+        return np.asarray(log_softmax(np.where(np.isnan(costs), -np.inf, -costs), axis=1))

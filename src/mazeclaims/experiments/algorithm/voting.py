@@ -7,9 +7,9 @@ each question, and measure the share of the margin's variance that a regression 
 explains.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -22,11 +22,10 @@ from mazeclaims.experiments.algorithm.reach import twin_junctions
 from mazeclaims.experiments.junction import Choices, choose
 from mazeclaims.experiments.subject import Subject
 from mazeclaims.mazes.junctions import Junction, junction_at
-from mazeclaims.mazes.lattice import Cell, cells
-from mazeclaims.mazes.maze import Prompt
-from mazeclaims.mazes.rng import Floats
-from mazeclaims.mazes.samples import Mazes
-from mazeclaims.mazes.search import Graph, adjacency, route
+from mazeclaims.mazes.lattice import Cell, cell_number, cells, grid_neighbours, layout_of
+from mazeclaims.mazes.rng import Bools, Floats
+from mazeclaims.mazes.samples import Chunk, Mazes
+from mazeclaims.mazes.trees import open_edges, tree_paths
 from mazeclaims.solvers.program import Board, Program
 from mazeclaims.stats import Estimate
 
@@ -38,31 +37,24 @@ Margins = Callable[[Sequence[Junction]], Floats]  # predicts the true branch's m
 
 
 @remembered
-def _mazes_by_junction(
-    mazes: Mazes, pool: int
-) -> dict[tuple[Cell, frozenset[Cell]], list[tuple[Prompt, Graph]]]:
-    """Index mazes by their junctions. The key is a cell with its three neighbours."""
-    found = defaultdict(list)
-    for prompt in mazes.take(pool, "one fork"):
-        graph = adjacency(prompt.edges)
-        for cell, beside in graph.items():
-            if len(beside) == 3:
-                found[cell, frozenset(beside)].append((prompt, graph))
-    return found
+def _pool(mazes: Mazes, number: int) -> tuple[Chunk, Bools]:
+    """Return the mazes among which to search for a junction, and their layouts."""
+    chunk = mazes.take_chunk(number, "one fork")
+    return chunk, open_edges(chunk.trees)
 
 
 def same_question(mazes: Mazes, item: Junction, number: int, pool: int = POOL) -> list[Junction]:
     """Return up to ``number`` mazes with this junction and target, each with a one-step path."""
-    before, target, items = item.prompt.path[-2], item.prompt.target, []
-    beside = frozenset([before, item.true.first, item.dead.first])
-    for prompt, graph in _mazes_by_junction(mazes, pool)[item.cell, beside]:
-        path = route(graph, before, target)
-        if path[1:2] == (item.cell,):
-            solved = replace(prompt, origin=before, target=target, path=path)
-            items.append(junction_at(solved, 1))
-        if len(items) == number:
-            break
-    return items
+    size, before, (chunk, layouts) = mazes.size, item.prompt.path[-2], _pool(mazes, pool)
+    moves = before, item.true.first, item.dead.first
+    passages = layout_of(size, [(item.cell, move) for move in moves])
+    sides = layout_of(size, [(item.cell, side) for side in grid_neighbours(size, item.cell)])
+    chunk = chunk.only((layouts[:, sides] == passages[sides]).all(axis=1))
+
+    ends = (np.full(len(chunk.trees), cell_number(end, size)) for end in (before, item.route[-1]))
+    chunk = replace(chunk, paths=tree_paths(chunk.trees, *ends))
+    through = chunk.only(chunk.paths[:, 1] == cell_number(item.cell, size))
+    return [junction_at(solved, 1) for solved in islice(through.prompts(), number)]
 
 
 @remembered
