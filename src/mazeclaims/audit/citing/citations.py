@@ -11,8 +11,9 @@ Each paper keeps the copy of the Quarto extension with which it was started. So 
 import difflib
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from mazeclaims._util.errors import InputError
@@ -113,6 +114,14 @@ class Citations:
         attacks = attacking.default_ledger.results if attacking.claims else {}
         return cls.of(project, project.ledgers(), attacks)
 
+    @cached_property
+    def _ids(self) -> dict[str, Collection[str]]:
+        """By suite, the ids of the claims that have a result, in the order of the claims."""
+        return {
+            suite: dict.fromkeys(name for name in self.project.claims if name in results)
+            for suite, results in {**self.other_suites, "": self.results}.items()
+        }
+
     def _results(self, suite: str) -> Mapping[str, Result]:
         return self.other_suites.get(suite, {}) if suite else self.results
 
@@ -131,9 +140,7 @@ class Citations:
         results = self._results(suite)
         found = [
             CitedValue(self.project.claims[claim], reading_name, reading, key, suite)
-            for claim in text.fitting(
-                claims, [each for each in self.project.claims if each in results]
-            )
+            for claim in text.fitting(claims, self._ids.get(suite, ()))
             for reading_name, reading in results[claim].readings.items()
             if reading_name in text.fitting(readings, results[claim].readings)
             for key in text.fitting(keys, reading.values)
@@ -171,15 +178,16 @@ class Citations:
         keys = (key for key in first.claim.source if key in first.reading.values)
         return [replace(first, key=key) for key in keys]
 
+    @cached_property
     def _counted(self) -> dict[str, list[str]]:
-        """Return the ids of the claims behind each tally.
+        """The ids of the claims behind each tally.
 
         The source's claims about behaviour are counted apart from its claims about the design of
         the experiment, since a replication chooses its design and does not find it.
         """
         theirs = [name for name in self.results if not self.project.claims[name].ours]
         design = [name for name in theirs if self.project.claims[name].is_design]
-        behaviour = [name for name in theirs if name not in design]
+        behaviour = [name for name in theirs if not self.project.claims[name].is_design]
         counted = {
             "all": theirs,
             "behaviour": behaviour,
@@ -201,7 +209,7 @@ class Citations:
 
     def tallies(self) -> dict[str, str]:
         """Return the text of every possible ``tally`` and ``tallied`` shortcode, by its words."""
-        counted = self._counted()
+        counted = self._counted
         texts = {f"tally {what}": str(len(names)) for what, names in counted.items()}
         for verdict, (one, several) in VERBS.items():
             count = len(counted[verdict])
@@ -212,7 +220,7 @@ class Citations:
         tallies, what = self.tallies(), shortcode.partition(" ")[2]
         if shortcode not in tallies:
             raise InputError(f"unknown {shortcode}; {suggestion(shortcode, tallies, 'tallies')}")
-        words, claims = tallies[shortcode], self._counted()[what]
+        words, claims = tallies[shortcode], self._counted[what]
         tip = evidence.of_count(words, what, claims, self.project.command(_split_suite(what)[0]))
         counted = {"name": what, "title": evidence.counted_by(what), "claims": claims}
         return {"text": words, "anchor": LEDGER_SECTION, "tip": tip, "counted": counted}
@@ -325,7 +333,7 @@ class Citations:
             return f"{row.ours}: {text.verdict(row.reading, row.claim)}"
 
         table = [["Claim", "Source", self.project.default_suite, suite, "Outcome"]]
-        for name in self._counted()["behaviour"]:
+        for name in self._counted["behaviour"]:
             ours, other = self.results[name], self._results(suite).get(name)
             row = self.find(name)
             if other is None and _side(ours) != "for":
