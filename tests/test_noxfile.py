@@ -7,6 +7,7 @@ import subprocess
 import sys
 import venv
 import zipfile
+from importlib.util import find_spec
 from types import SimpleNamespace
 
 import pytest
@@ -43,7 +44,9 @@ def test_torch_comes_from_its_own_index_without_its_dependencies(noxfile, tmp_pa
         monkeypatch.delenv(variable, raising=False)
     monkeypatch.setenv("PIP_CONFIG_FILE", "/dev/null")
     monkeypatch.setenv("PIP_INDEX_URL", (tmp_path / "an index without torch").as_uri())
-    venv.create(tmp_path / "env", with_pip=True)
+    venv.create(tmp_path / "env")
+    (site,) = (tmp_path / "env/lib").rglob("site-packages")
+    (site / "pip").symlink_to(find_spec("pip").submodule_search_locations[0])  # installing is slow
     alternatives = noxfile["torch_install"]("torch==0.1", page.parent.as_uri())
     noxfile["pip_install"](tmp_path / "env/bin/python", alternatives)
     assert list((tmp_path / "env").rglob("torch.py"))

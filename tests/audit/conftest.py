@@ -51,10 +51,14 @@ class Toy:
         self.write("test_toy.py", TESTS)
         self.write("pytest.ini", SETTINGS)
 
-    def __call__(self, *arguments, right=400):
-        """Runs pytest. All tests share a cache for each ``right``, which spares them workers."""
+    def set_right(self, right=400):
+        """All tests share a cache for each ``right``, which spares them workers."""
         self.monkeypatch.setenv("RIGHT", str(right))
         self.monkeypatch.setenv("MAZECLAIMS_CACHE", str(self.caches / f"right-{right}"))
+
+    def __call__(self, *arguments, right=400):
+        """Runs pytest."""
+        self.set_right(right)
         self.capsys.readouterr()
         # That plugin ends each session with five full collections of this process's garbage.
         quick = "-p", "no:unraisableexception"
@@ -90,8 +94,13 @@ def plain(toy):
 
 @pytest.fixture
 def audit(toy):
-    """The toy, recorded."""
-    assert "is missing; run" in toy()[1]
-    code, output = toy("--record")
-    assert code == 0, output
+    """The toy, recorded. The first test that needs it records it, and the others get a copy."""
+    recorded = toy.caches / "recorded-toy.json"
+    if not recorded.exists():
+        assert "is missing; run" in toy()[1]
+        code, output = toy("--record")
+        assert code == 0, output
+        recorded.write_bytes(toy.ledger.read_bytes())
+    toy.ledger.write_bytes(recorded.read_bytes())
+    toy.set_right()
     return toy

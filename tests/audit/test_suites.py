@@ -49,14 +49,14 @@ def test_three_runs_go_through_the_claims_to_a_report(suite, command, tmp_path):
 
 def test_a_reading_whose_role_is_missing_is_left_out_with_the_reason(suite, command, tmp_path):
     where = "--suite", suite(), "--out", tmp_path / "out"
-    assert command("audit", *where, "-k", "minimal.both").returncode == 0
+    assert command("audit", *where, "-k", "minimal.both", "-n", 0).returncode == 0
     shown = command("report", "minimal.both", *where).stdout
     assert "Readings left out, those on quick: the suite has no model for the role quick." in shown
 
 
 def test_a_suite_may_leave_out_every_claim_that_it_does_not_list(suite, command, refused, tmp_path):
     listing = 'only = ["junction.prim"]\n' + MINE
-    assert command("audit", "--suite", suite(listing), "--out", tmp_path).returncode == 0
+    assert command("audit", "--suite", suite(listing), "--out", tmp_path, "-n", 0).returncode == 0
     report = json.loads((tmp_path / "report.json").read_bytes())
     assert report["claims"].keys() == {"junction.prim"}
     assert report["not_tested"]["pair.table"] == "is not among the suite's claims"
@@ -91,7 +91,8 @@ def test_a_suite_of_exact_search_keeps_a_ledger(suite, command):
 
 @pytest.mark.parametrize("claim", ["randomnet.accuracy", "knockout.edges", "inversion.acyclic"])
 def test_items_caps_every_kind_of_experiment(command, tmp_path, claim):
-    command("audit", "--model", "depth-2", "--items", 30, "-k", claim, "--out", tmp_path)
+    options = "--items", 30, "-k", claim, "--out", tmp_path, "-n", 0
+    command("audit", "--model", "depth-2", *options)
     readings = json.loads((tmp_path / "report.json").read_bytes())["claims"][claim]["readings"]
     sizes = [v["mean"][3] for r in readings.values() for v in r["values"].values() if v["mean"]]
     assert 0 < max(sizes) <= 30

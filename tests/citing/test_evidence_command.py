@@ -1,6 +1,7 @@
 """`mazeclaims evidence` fails whenever what it measures is not what the ledger has."""
 
 import json
+import sys
 
 import pytest
 
@@ -44,11 +45,13 @@ def claims(tmp_path_factory):
 
 
 @pytest.fixture
-def evidence(claims, python, monkeypatch):
+def evidence(claims, command, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))  # to which the command adds the project
+
     def run(changes):
         values = {key: recipe for key, recipe in (RECORDED | changes).items() if recipe}
         monkeypatch.setenv("VALUES", json.dumps(values))
-        result = python("-m", "mazeclaims", "evidence", "--claims", claims, "runs")
+        result = command("evidence", "--claims", claims, "runs")
         return result.returncode, " ".join(result.stdout.split())
 
     return run

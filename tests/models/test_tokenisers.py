@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -19,12 +20,22 @@ OURS = TOKENS[:36]
 PROMPTS = [replace(p, path=p.path[: n % 4]) for n, p in enumerate(mc.Mazes().take(12))]
 
 
+@cache
+def prims_network():
+    return mc.load("prim").module
+
+
+@cache
+def prims_logits(ids):
+    """Under whichever tokeniser fits, the trials come to the same rows in our ids."""
+    return prims_network()(torch.tensor([ids]))[0]
+
+
 def renumbered(tokens, start=0, pad=0):
     """Return prim as a function that uses the ids of ``tokens``.
 
     It answers properly only after ``start`` start tokens, and only if padded to ``pad`` tokens.
     """
-    network = mc.load("prim").module
     theirs = torch.tensor([tokens.index(text) for text in OURS])
     ours = torch.zeros(len(tokens), dtype=torch.long).index_put((theirs,), torch.arange(36))
 
@@ -32,7 +43,7 @@ def renumbered(tokens, start=0, pad=0):
         logits = torch.full((len(ids), len(tokens)), -50.0)
         skipped = start + int((ours[ids] == PADDING).int().cumprod(0).sum())
         if len(ids) >= pad and skipped < len(ids):
-            logits[skipped:, theirs] = network(ours[ids][None, skipped:])[0]
+            logits[skipped:, theirs] = prims_logits(tuple(ours[ids][skipped:].tolist()))
         return logits
 
     return lambda ids: torch.stack(list(map(row, ids)))

@@ -59,6 +59,14 @@ def paper(recorded, tmp_path, monkeypatch):
     return write
 
 
+@pytest.fixture
+def bare_paper(paper):
+    """The paper without Quarto's theme, which takes half of a render and bears on no refusal."""
+    settings = (paper({}) / "paper/_quarto.yml").read_text(encoding="utf-8")
+    paper({"_quarto.yml": settings.replace("  html:\n", "  html:\n    theme: none\n")})
+    return paper
+
+
 def test_one_render_lists_every_fault_with_its_file_and_line(paper, render):
     lines = [
         "---",
@@ -111,8 +119,8 @@ def test_one_render_lists_every_fault_with_its_file_and_line(paper, render):
         ("{{< claim-table field >}}", "no further suite 'field'"),
     ],
 )
-def test_the_render_refuses_and_names_the_cause(paper, render, text, cause):
-    result = render(folder := paper({"index.qmd": text}), "--to", "html")
+def test_the_render_refuses_and_names_the_cause(bare_paper, render, text, cause):
+    result = render(folder := bare_paper({"index.qmd": text}), "--to", "html")
     assert result.returncode != 0
     assert cause in result.stderr
     assert not (folder / "paper/_build/index.html").exists()
@@ -160,10 +168,10 @@ def page(folder):
     ("old", "new"),
     [("  - { at: post-quarto", "#"), ("  - { at: post-render", "#"), ("post-quarto", "pre-ast")],
 )
-def test_a_paper_that_a_filter_would_not_check_is_refused(paper, render, old, new):
-    folder = paper({"index.qmd": "It shows {{< claim coin >}} heads."})
+def test_a_paper_that_a_filter_would_not_check_is_refused(bare_paper, render, old, new):
+    folder = bare_paper({"index.qmd": "It shows {{< claim coin >}} heads."})
     settings = (folder / "paper/_quarto.yml").read_text(encoding="utf-8")
-    result = render(paper({"_quarto.yml": settings.replace(old, new)}), "--to", "html")
+    result = render(bare_paper({"_quarto.yml": settings.replace(old, new)}), "--to", "html")
     assert result.returncode != 0
     assert "the paper would not be checked" in result.stderr
 
@@ -195,8 +203,8 @@ Raw: {{< claim coin/stake digits=1 >}}
     assert not re.search("one seed|not applicable|Seeds:|Controls:", html)
 
 
-def test_a_refused_render_leaves_no_old_output_and_nothing_else_is_lost(paper, render):
-    folder = paper({"index.qmd": TYPED, "other.qmd": TYPED, "parts/more.qmd": TYPED})
+def test_a_refused_render_leaves_no_old_output_and_nothing_else_is_lost(bare_paper, render):
+    folder = bare_paper({"index.qmd": TYPED, "other.qmd": TYPED, "parts/more.qmd": TYPED})
     build = folder / "paper/_build"
     (build / "parts").mkdir(parents=True)
     for name in ("index.docx", "index.tex", "other.pdf", "parts/more.epub", "slides.pdf"):
@@ -205,19 +213,19 @@ def test_a_refused_render_leaves_no_old_output_and_nothing_else_is_lost(paper, r
     assert [file.name for file in build.rglob("*.*")] == ["slides.pdf"]
 
 
-def test_a_refused_render_spares_the_authors_files_where_outputs_lie_among_them(paper, render):
-    folder = paper({"index.qmd": TYPED, "index.docx": "old", "index.tex": "mine"})
+def test_a_refused_render_spares_the_authors_files_where_outputs_lie_among_them(bare_paper, render):
+    folder = bare_paper({"index.qmd": TYPED, "index.docx": "old", "index.tex": "mine"})
     settings = (folder / "paper/_quarto.yml").read_text(encoding="utf-8")
-    paper({"_quarto.yml": settings.replace("output-dir: _build", "")})
+    bare_paper({"_quarto.yml": settings.replace("output-dir: _build", "")})
     assert SEEN in render(folder, "--to", "html").stderr
     assert sorted(file.name for file in folder.glob("paper/index.*")) == ["index.qmd", "index.tex"]
 
 
-def test_quarto_finds_the_python_of_init_under_an_awkward_path(paper, render, monkeypatch):
-    folder = paper({"index.qmd": "{{< claim coin >}}"})
+def test_quarto_finds_the_python_of_init_under_an_awkward_path(bare_paper, render, monkeypatch):
+    folder = bare_paper({"index.qmd": "{{< claim coin >}}"})
     monkeypatch.delenv("QUARTO_PYTHON")
     missing = folder / "new $HOME" / "python"
-    paper({"_environment.local": init._environment(missing)})
+    bare_paper({"_environment.local": init._environment(missing)})
     assert f"{missing.as_posix()} failed" in render(folder, "--to", "html").stderr
 
 

@@ -69,7 +69,7 @@ def test_a_suite_that_names_nothing_withdrawn_has_no_note(ours, suite):
 
 
 def test_the_report_says_what_was_left_out(command, suite, tmp_path):
-    result = command("audit", "--suite", suite(FORMAT_2), "--out", tmp_path / "out")
+    result = command("audit", "--suite", suite(FORMAT_2), "--out", tmp_path / "out", "-n", 0)
     assert result.returncode == 0, result.stderr
     report = json.loads((tmp_path / "out/report.json").read_bytes())
     assert (list(report["claims"]), report["notes"]) == (["solve.prim"], [NOTE])

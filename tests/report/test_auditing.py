@@ -14,7 +14,7 @@ from mazeclaims.nn.checkpoint import save_checkpoint
 
 def test_a_runs_folder_is_audited_on_its_own_mazes(command, tmp_path):
     folder = find_checkpoint("stan").parent
-    result = command("audit", "--model", folder, "-k", "junction.", "--items", 50)
+    result = command("audit", "--model", folder, "-k", "junction.", "--items", 50, "-n", 0)
     assert re.search(r"junction.dfs +compares several models", result.stdout)
     report = json.loads((tmp_path / "mazeclaims-report/report.json").read_text(encoding="utf-8"))
     assert (report["mazes"]["generator"], list(report["claims"])) == ("dfs", ["junction.prim"])

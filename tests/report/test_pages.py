@@ -62,7 +62,7 @@ def test_exact_search_through_every_claim(tmp_path):
 
 
 def test_the_report_opens_with_its_answers_and_draws_the_model_once(command, tmp_path):
-    result = command("audit", "--model", "quick", "-k", "inject.", "--items", 60)
+    result = command("audit", "--model", "quick", "-k", "inject.", "--items", 60, "-n", 0)
     assert "[0/" in result.stderr
     html = (tmp_path / "mazeclaims-report/report.html").read_text(encoding="utf-8")
     opening = Page(html.partition("<h2>Claims")[0])
@@ -78,7 +78,8 @@ def test_the_report_opens_with_its_answers_and_draws_the_model_once(command, tmp
 def test_several_models_stand_side_by_side_and_names_stay_text(command, tmp_path):
     name = "<img src=x> & co" if sys.platform != "win32" else "hers & co"
     shutil.copytree(find_checkpoint("quick").parent, tmp_path / name)
-    result = command("audit", "--model", "bfs", "--model", name, "-k", "knockout.e", "--items", 20)
+    options = "-k", "knockout.e", "--items", 20, "-n", 0
+    result = command("audit", "--model", "bfs", "--model", name, *options)
     assert re.search(r"knockout.edges .*not tested: needs the inside.* nats", result.stdout)
     folder = tmp_path / "mazeclaims-report"
     for file in ("comparison.html", "model-2/report.html"):
