@@ -3,7 +3,7 @@
 import dataclasses
 import difflib
 import math
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from functools import cache
 from types import NoneType, UnionType
@@ -72,7 +72,7 @@ def from_table(kind: Callable[..., T], table: object, where: str = "") -> T:
 
 def to_table(value: Any) -> Any:
     """Turn a dataclass into a table that ``from_table`` reads. Defaults are left out."""
-    kind: Hashable = type(value)
+    kind: Any = type(value)
     if kind in KINDS:
         return value
     if dataclasses.is_dataclass(kind):
