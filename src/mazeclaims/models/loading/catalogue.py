@@ -4,11 +4,12 @@ This module needs only the standard library.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from mazeclaims._util.errors import InputError
 from mazeclaims._util.schema import from_table
-from mazeclaims._util.storage import read_document, sha256
+from mazeclaims._util.storage import parse_document, read_bytes, sha256
 
 FORMAT = 1  # of the manifest
 CHECKPOINT = "model.safetensors"  # the file that makes a folder a model
@@ -92,8 +93,14 @@ class Manifest:
 
 
 def shipped_models() -> dict[str, list[ShippedRun]]:
-    """Return each shipped model's runs, in order of seed."""
-    document = read_document(MANIFEST, FORMAT)
+    """Return each shipped model's runs, in order of seed. Do not change the result."""
+    # The file is opened on every call, since an audit notes which files each claim reads.
+    return _parse_manifest(read_bytes(MANIFEST))
+
+
+@lru_cache(maxsize=1)
+def _parse_manifest(content: bytes) -> dict[str, list[ShippedRun]]:
+    document = parse_document(content, MANIFEST, FORMAT)
     try:
         manifest = from_table(Manifest, document)
     except InputError as error:
