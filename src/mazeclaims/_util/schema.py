@@ -75,7 +75,7 @@ def to_table(value: Any) -> Any:
     kind: Any = type(value)
     if kind in KINDS:
         return value
-    if dataclasses.is_dataclass(kind):
+    if dataclasses.is_dataclass(value):
         return {
             name: to_table(given)
             for name, default in _defaults(kind).items()

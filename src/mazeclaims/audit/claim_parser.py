@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -257,6 +258,34 @@ def _refuse_hidden_tests(tree: ast.Module, file: Path) -> None:
             )
 
 
+def _in_file(
+    text: str, file: Path, name: str, attacked: Mapping[str, Claim] | None
+) -> Iterator[Claim]:
+    """Yield a file's claims, or with ``attacked`` its attacks. ``name`` is its path in claims/."""
+    tree = parse(text, file)
+    _refuse_hidden_tests(tree, file)
+    surroundings = {"protocol": "\n\n".join(_paragraphs(tree)), "file": name}
+    names = Counter(function.name for function in _functions(tree))
+    for function in _functions(tree):
+        is_attack = bool(_marks(function, "attack"))
+        if not (is_attack or _marks(function) or function.name.startswith("test")):
+            continue
+        try:
+            if names[function.name] > 1:
+                raise InputError(f"there are two functions named {function.name}")
+            if attacked is None and not is_attack:
+                yield _claim(function, surroundings)
+            elif attacked is not None and is_attack:
+                yield _attack(function, attacked, name)
+        except InputError as error:
+            raise InputError(f"{file}, line {function.lineno}: {error}") from None
+
+
+@lru_cache(1000)  # an audit reads its claims again before it writes the ledger
+def _claims_in(text: str, file: Path, name: str) -> tuple[Claim, ...]:
+    return tuple(_in_file(text, file, name, None))
+
+
 def _read(folder: Path, attacked: Mapping[str, Claim] | None) -> Iterator[Claim]:
     """Yield a folder's claims, or with ``attacked`` the attacks on those claims."""
     for file in visible(folder, "**/*_test.py"):
@@ -264,26 +293,10 @@ def _read(folder: Path, attacked: Mapping[str, Claim] | None) -> Iterator[Claim]
             raise InputError(f"{file}: an audit would never run this file; name it test_*.py")
     for file in visible(folder, FILES):
         text, name = read_text(file), file.relative_to(folder).as_posix()
-        # Reading the claims has already checked a file that cannot hold an attack.
-        if attacked is not None and "attack" not in text:
-            continue
-        tree = parse(text, file)
-        _refuse_hidden_tests(tree, file)
-        surroundings = {"protocol": "\n\n".join(_paragraphs(tree)), "file": name}
-        names = Counter(function.name for function in _functions(tree))
-        for function in _functions(tree):
-            is_attack = bool(_marks(function, "attack"))
-            if not (is_attack or _marks(function) or function.name.startswith("test")):
-                continue
-            try:
-                if names[function.name] > 1:
-                    raise InputError(f"there are two functions named {function.name}")
-                if attacked is None and not is_attack:
-                    yield _claim(function, surroundings)
-                elif attacked is not None and is_attack:
-                    yield _attack(function, attacked, name)
-            except InputError as error:
-                raise InputError(f"{file}, line {function.lineno}: {error}") from None
+        if attacked is None:
+            yield from _claims_in(text, file, name)
+        elif "attack" in text:  # any other file was checked when the claims were read
+            yield from _in_file(text, file, name, attacked)
 
 
 def read_claims(folder: Path, attacked: Mapping[str, Claim] | None = None) -> dict[str, Claim]:
