@@ -182,6 +182,23 @@ def test_the_public_face_counts_by_the_names_in_use(tmp_path, code, needs_torch)
     assert "claiming.py" in {file.name for file in closure.files}
 
 
+@pytest.mark.parametrize(
+    ("opening", "is_followed"),
+    [
+        ("if TYPE_CHECKING:", False),
+        ("if typing.TYPE_CHECKING:", False),
+        ("if not TYPE_CHECKING:", True),
+        ("if TYPE_CHECKING: pass\nelse:", True),
+        ("try: pass\nexcept OSError:", True),
+        ("try: pass\nfinally:", True),
+        ("match 1:\n  case 1:", True),
+    ],
+)
+def test_an_import_counts_in_any_block_that_can_run(tmp_path, opening, is_followed):
+    (tmp_path / "a.py").write_text(f"{opening}\n    import numpy", encoding="utf-8")
+    assert ("numpy" in CodeHasher().closure(tmp_path / "a.py").libraries) == is_followed
+
+
 def test_a_docstring_counts_where_the_code_reads_it(tmp_path):
     assert hashed(tmp_path, '"1"\nN = 1') == hashed(tmp_path, '"2"\nN = 1')
     assert hashed(tmp_path, '"1"\nN = int(__doc__)') != hashed(tmp_path, '"2"\nN = int(__doc__)')

@@ -23,11 +23,13 @@ from mazeclaims._util.errors import InputError
 from mazeclaims._util.storage import digest, read_text
 
 PACKAGE = Path(__file__).resolve().parents[1]
+_ABOVE_PACKAGE = PACKAGE.parent
 DECLARATION = "READS"  # a module's list of the other files that it reads, as globs from its folder
 BLOCK_BYTES = 2**20
 CLOCK_TICK = 3  # seconds; some file systems keep times only to two
 CPP_SUFFIXES = ".c", ".cpp", ".h"
 _BLOCKS = "body", "orelse", "finalbody"  # the fields of a syntax tree that hold statements
+_STATEMENT_HOLDERS = *_BLOCKS, "handlers", "cases"  # and those whose children do
 _DOCSTRING_NAME = re.compile(r"\b_{2}doc_{2}\b")
 _CPP_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*(?s:.*?)\*/')
 
@@ -86,6 +88,11 @@ class _Import(NamedTuple):
     for_types: bool  # whether it stands under `if TYPE_CHECKING`
 
 
+def _last_name(node: ast.expr) -> str | None:
+    """Return the ``b`` of the expression ``b`` or ``a.b``, and None for any other expression."""
+    return getattr(node, "id", None) or getattr(node, "attr", None)
+
+
 def _imports(node: ast.AST, for_types: bool = False) -> Iterator[_Import]:
     """Yield every import under a node, those inside functions too."""
     if isinstance(node, ast.Import):
@@ -95,12 +102,13 @@ def _imports(node: ast.AST, for_types: bool = False) -> Iterator[_Import]:
         module = node.module.split(".") if node.module else []
         for alias in node.names:
             yield _Import(node.level, (*module, alias.name), for_types)
-    elif isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING"):
+    elif isinstance(node, ast.If) and _last_name(node.test) == "TYPE_CHECKING":
         for child in [*node.body, *node.orelse]:
             yield from _imports(child, for_types or child in node.body)
-    elif not isinstance(node, ast.expr):
-        for part in ast.iter_child_nodes(node):
-            yield from _imports(part, for_types)
+    else:
+        for field in _STATEMENT_HOLDERS:
+            for child in getattr(node, field, ()):
+                yield from _imports(child, for_types)
 
 
 def _module_imports(tree: ast.Module) -> list[_Import]:
@@ -115,7 +123,7 @@ def _module_imports(tree: ast.Module) -> list[_Import]:
     nodes = list(ast.walk(tree))
     aliases = (each for node in nodes if isinstance(node, ast.Import) for each in node.names)
     bound = {each.asname or each.name for each in aliases if each.name == PACKAGE.name}
-    uses = [node for node in nodes if isinstance(node, ast.Name) and node.id in bound]
+    uses = {node for node in nodes if isinstance(node, ast.Name) and node.id in bound}
     names = [node.attr for node in nodes if isinstance(node, ast.Attribute) and node.value in uses]
     if not names or len(names) < len(uses):  # the package itself is passed on, so any name may be
         return imports
@@ -126,7 +134,9 @@ def _module_imports(tree: ast.Module) -> list[_Import]:
 def _declared_globs(tree: ast.Module, file: Path) -> list[str]:
     """Return a module's ``READS``."""
     for statement in tree.body:
-        if isinstance(statement, ast.Assign) and ast.unparse(statement.targets[0]) == DECLARATION:
+        if not isinstance(statement, ast.Assign):
+            continue
+        if getattr(statement.targets[0], "id", None) == DECLARATION:
             try:
                 globs = ast.literal_eval(statement.value)
             except ValueError:
@@ -218,22 +228,12 @@ class Closure:
     libraries: frozenset[str]  # the other packages that they import
 
 
-def _has_this_case(path: Path) -> bool:
-    """Say whether an existing path ends in the very name on disk, as Python's imports require.
-
-    Windows and macOS would otherwise take the class ``Estimate`` for the module ``estimate.py``.
-    """
-    return path.name in os.listdir(path.parent)  # noqa: PTH208
-
-
-def _step(folder: Path, name: str) -> tuple[Path | None, Path | None]:
-    """Return the file that importing a name from a folder runs, and the package's own folder."""
-    package, module = folder / name, folder / f"{name}.py"
-    if (package / "__init__.py").is_file() and _has_this_case(package):
-        return package / "__init__.py", package
-    if module.is_file() and _has_this_case(module):
-        return module, None
-    return None, package if package.is_dir() and _has_this_case(package) else None
+def _names_in(folder: Path) -> frozenset[str]:
+    """Return the names in a folder as they are on disk, or none if it cannot be listed."""
+    try:
+        return frozenset(os.listdir(folder))  # noqa: PTH208
+    except OSError:
+        return frozenset()
 
 
 class _Visit(NamedTuple):
@@ -242,7 +242,7 @@ class _Visit(NamedTuple):
 
 
 def _visits(chain: Sequence[Path]) -> set[_Visit]:
-    return {_Visit(file, file == chain[-1]) for file in chain}
+    return {_Visit(file, file is chain[-1]) for file in chain}
 
 
 class CodeHasher:
@@ -259,7 +259,8 @@ class CodeHasher:
         self._module = cache(self._read)
         self._find = cache(self._look_up)
         self._imported = cache(self._follow)
-        self._step = cache(_step)
+        self._step = cache(self._enter)
+        self._names_in = cache(_names_in)
 
     def _read(self, file: Path) -> _Module:
         own_hash, imports, globs = _analyse(read_text(file), file, self._trims.get(file))
@@ -272,6 +273,20 @@ class CodeHasher:
             files=[path.resolve() for path in [file, *declared.values()]],
             imports=imports,
         )
+
+    def _enter(self, folder: Path, name: str) -> tuple[Path | None, Path | None]:
+        """Return the file that importing a name from a folder runs, and the package's own folder.
+
+        The name's case must be that on disk, as Python requires. Windows and macOS would otherwise
+        take the class ``Estimate`` for the module ``estimate.py``.
+        """
+        names = self._names_in(folder)
+        package = folder / name if name in names else None
+        if package and (file := package / "__init__.py").is_file():
+            return file, package
+        if f"{name}.py" in names and (file := folder / f"{name}.py").is_file():
+            return file, None
+        return None, package if package and package.is_dir() else None
 
     def _along(self, folder: Path, parts: Sequence[str]) -> list[Path]:
         """Return the files that a dotted name's import runs. Parts after a module lie inside it."""
@@ -289,9 +304,11 @@ class CodeHasher:
         """Return the files that an absolute import runs, or none if it is a library's."""
         if parts[0] != PACKAGE.name:
             return next(filter(None, (self._along(folder, parts) for folder in self._search)), [])
-        face = self._module(PACKAGE / "__init__.py").imports
-        homes = {each.parts[-1]: each.parts for each in face if each.for_types}
-        return self._along(PACKAGE.parent, homes.get(parts[1], parts) if len(parts) == 2 else parts)
+        if len(parts) == 2:  # perhaps a name that the package imports on first use
+            face = self._module(PACKAGE / "__init__.py").imports
+            homes = {each.parts[-1]: each.parts for each in face if each.for_types}
+            parts = homes.get(parts[1], parts)
+        return self._along(_ABOVE_PACKAGE, parts)
 
     def _chain(self, statement: _Import, importer: Path) -> list[Path]:
         """Return the files that one import statement runs, outermost package first."""
