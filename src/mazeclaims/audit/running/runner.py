@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from mazeclaims._util.caches import cache_folder
@@ -41,7 +42,14 @@ def _save(path: Path, outcome: Result | LeftOut) -> None:
     table = to_table(outcome)
     stored = {"checksum": digest([path.name, table]), "result": table}
     with suppress(InputError):  # a cache that cannot be written only makes the next run slower
-        write_atomically(path, json.dumps(stored).encode())
+        write_atomically(path, json.dumps(stored).encode(), durable=False)
+
+
+def _time_of_editing(file: Path) -> int | None:
+    try:
+        return file.stat().st_mtime_ns
+    except OSError:
+        return None
 
 
 def cost(batch: Sequence[Claim]) -> int:
@@ -131,12 +139,15 @@ class Runner:
         code, data = self.fingerprints.measuring(claim).files, self.fingerprints.data_files
         return [*code, *data.values(), *(path.resolve() for path in self.suite.files(claim))]
 
+    @cached_property
+    def _caches(self) -> list[Path]:
+        return [folder.resolve() for folder in (self.job.cache, cache_folder()) if folder]
+
     def _beyond_fingerprint(self, claim: Claim, used: set[Path]) -> Fault | None:
         """Return a fault if the claim used a file whose changes would not make it stale."""
         if not self.suite.ledger or self.fingerprints.of(claim) is None:
             return None
-        caches = [folder.resolve() for folder in (self.job.cache, cache_folder()) if folder]
-        for file in unfollowed(used, [*self._inputs(claim), *caches]):
+        for file in unfollowed(used, [*self._inputs(claim), *self._caches]):
             remedy = "list it in that module's READS"
             if file.suffix == ".py":
                 remedy = f"use an import statement, and list its folder as `code` in {SETTINGS}"
@@ -157,9 +168,6 @@ class Runner:
         }
         return replace(outcome, readings=readings, test=claim.test, inputs=inputs)
 
-    def _times_of_editing(self, claim: Claim) -> list[int]:
-        return [file.stat().st_mtime_ns for file in self._inputs(claim) if file.exists()]
-
     def run(
         self, claims: Sequence[Claim], meanwhile: Meanwhile | None = None
     ) -> Generator[tuple[Claim, Outcome], None, None]:
@@ -172,7 +180,8 @@ class Runner:
             if found := known[claim.id]:
                 yield claim, self._completed(claim, found)
         unknown = [claim for claim in claims if not known[claim.id]]
-        edited = {claim.id: self._times_of_editing(claim) for claim in unknown}
+        inputs = {file for claim in unknown for file in self._inputs(claim)}
+        edited = {file: _time_of_editing(file) for file in inputs}
         faults: dict[str, Fault] = {}  # by file: in one process, what a claim read serves the next
         with closing(self._answers(unknown, meanwhile)) as answers:
             for claim, outcome, used in answers:
@@ -186,7 +195,8 @@ class Runner:
                     yield claim, fault
                 else:
                     # After an edit, the worker may have loaded either version.
-                    is_sure = edited[claim.id] == self._times_of_editing(claim)
+                    files = self._inputs(claim)
+                    is_sure = all(edited.get(file) == _time_of_editing(file) for file in files)
                     if is_sure and (path := self._path(claim)):
                         _save(path, outcome)
                     yield claim, self._completed(claim, outcome)

@@ -172,4 +172,4 @@ class Trace:
 def unfollowed(used: Iterable[Path], held: Iterable[Path]) -> list[Path]:
     """Return the ``used`` files that are neither ``held`` nor in a folder that is."""
     covered = set(held)
-    return sorted(file for file in used if covered.isdisjoint([file, *file.parents]))
+    return sorted(file for file in set(used) - covered if covered.isdisjoint(file.parents))

@@ -12,13 +12,13 @@ import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
 from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
 
 from mazeclaims._util import caches
 from mazeclaims._util.errors import InputError, NotApplicable, printable
+from mazeclaims._util.garbage import collect_seldom
 from mazeclaims.audit.claim_parser import Claim, preludes
 from mazeclaims.audit.results import LeftOut, Result
 from mazeclaims.audit.running.pytest_features import refuse_in_module, refuse_marks
@@ -28,8 +28,10 @@ from mazeclaims.audit.suite import Scope, Suite
 PACKAGE_NAME = "_claims"  # under which the claims folder is imported, whatever its own name
 # Elsewhere there is no fork, or the system's libraries do not survive one.
 USES_OS_FORK = sys.platform == "linux"
-FEW_BATCHES = 3  # up to so many, a worker does not import what only some claims need
-COPY_FINISHED = 111  # its exit status. Zero would not do, since a test may end it with that.
+SLOW_IMPORT = "scipy.stats"  # which only some claims need
+# The exit status of a copy that has done its work, without that module and with it. Zero would not
+# do, since a test may end the copy with that.
+COPY_FINISHED, COPY_FINISHED_WITH_SLOW_IMPORT = 111, 112
 
 
 @dataclass(frozen=True)
@@ -141,19 +143,19 @@ class _Notes(logging.Handler):
         return messages
 
 
-def _in_a_copy(work: Callable[[], None], leave: _QuickExit) -> None:
-    """Forks, which spares importing the libraries again. If the copy ends early, so does this."""
+def _in_a_copy(work: Callable[[], None], leave: _QuickExit) -> bool:
+    """Work in a fork, which spares importing the libraries again. If it ends early, so does this.
+
+    Returns:
+        Whether the copy had ``SLOW_IMPORT`` loaded.
+    """
     if not (copy := os.fork()):
         work()
-        leave(COPY_FINISHED)
+        leave(COPY_FINISHED_WITH_SLOW_IMPORT if SLOW_IMPORT in sys.modules else COPY_FINISHED)
     status = os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1])
-    if status != COPY_FINISHED:
+    if status not in (COPY_FINISHED, COPY_FINISHED_WITH_SLOW_IMPORT):
         leave(status if status >= 0 else 128 - status)  # for a signal, as a shell says it
-
-
-def collect_seldom() -> None:
-    """Samples are millions of small objects with no cycles, which it would keep visiting."""
-    gc.set_threshold(100_000, 20, 20)
+    return status == COPY_FINISHED_WITH_SLOW_IMPORT
 
 
 def main() -> None:
@@ -173,17 +175,18 @@ def main() -> None:
             answers.flush()
 
     if copies := USES_OS_FORK and job.is_isolated:
-        importlib.import_module("mazeclaims.audit.running.measure")
+        import mazeclaims.audit.claiming
+        import mazeclaims.audit.running.measure  # noqa: F401
+
         job.suite.prepare()
         gc.freeze()
-    for done in count():
-        if not questions.peek(1):
-            break
+    needs_slow_import = False
+    while questions.peek(1):
         work = partial(answer, pickle.load(questions))
         if copies:
-            if done == FEW_BATCHES:  # or each later copy that needs it would import it again
-                importlib.import_module("scipy.stats")
-            _in_a_copy(work, leave)
+            if needs_slow_import:  # or each later copy that needs it would import it again
+                importlib.import_module(SLOW_IMPORT)
+            needs_slow_import = _in_a_copy(work, leave)
         else:
             work()
     leave(0)
