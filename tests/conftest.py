@@ -3,11 +3,13 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from mazeclaims.audit.ledger.file import Ledger
 from mazeclaims.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -35,6 +37,19 @@ def own_cache(monkeypatch, tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     run = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     monkeypatch.setenv("MAZECLAIMS_CACHE", str(run / "cache"))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def our_ledgers_are_read_once():
+    """Each audit of a model reads them, and no test changes them. Other ledgers are read afresh."""
+    read, read_once = Ledger.read, cache(Ledger.read)
+
+    def read_ours_once(path, *arguments):
+        return (read_once if path.parent == ROOT / "claims" else read)(path, *arguments)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Ledger, "read", read_ours_once)
+        yield
 
 
 @pytest.fixture

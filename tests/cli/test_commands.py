@@ -5,7 +5,6 @@ from functools import cache
 
 import pytest
 
-from mazeclaims.audit.ledger.file import Ledger
 from mazeclaims.audit.project import Project
 from mazeclaims.mazes.lattice import lattice_edges
 from mazeclaims.mazes.samples import Mazes
@@ -122,7 +121,6 @@ def test_a_model_has_its_own_solve_rate_whatever_role_it_plays(command):
 
 
 def test_report(command, refused, monkeypatch):
-    monkeypatch.setattr(Ledger, "read", cache(Ledger.read))
     monkeypatch.setattr("mazeclaims.cli.report.Project", cache(Project))
     rows = objects(command("report", "--json"))
     assert sum(not row["ours"] for row in rows) == 82
