@@ -57,7 +57,7 @@ def first_seed_printed_for_the_mean(copy):
 
 @fault
 def end_of_an_interval_printed_for_the_value(copy):
-    copy.replace(PRINTING, "write(record.value)", "write(record.high)")
+    copy.replace(PRINTING, "{write(record.value)}", "{write(record.high)}")
     return copy.a_test_fails(SPECIMEN, "test_")
 
 
