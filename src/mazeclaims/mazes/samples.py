@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 from itertools import count, islice
+from operator import itemgetter
 from typing import Literal, get_args
 
 import numpy as np
@@ -62,12 +63,12 @@ class Chunk:
 
     def prompts(self) -> Iterator[Prompt]:
         """Yield the mazes as solved prompts."""
-        size = self.size
-        edge, cell = _edge_by_number(size).__getitem__, cells(size).__getitem__
+        size, grid, by_number = self.size, cells(self.size), _edge_by_number(self.size)
         lists = self.edges[..., 0].astype(np.int64) * size**2 + self.edges[..., 1]
         for numbers, steps, length in zip(lists, self.paths, self.lengths.tolist(), strict=True):
-            path = tuple(map(cell, steps[:length].tolist()))
-            yield Prompt(size, tuple(map(edge, numbers.tolist())), path[0], path[-1], path)
+            edges = itemgetter(*numbers.tolist())(by_number)
+            path = itemgetter(*steps[:length].tolist())(grid)
+            yield Prompt(size, edges, path[0], path[-1], path)
 
     def only(self, mazes: Bools) -> "Chunk":
         """Return a chunk of the mazes that this mask selects."""
@@ -133,7 +134,7 @@ class Mazes:
 
     def chunks(self, purpose: str) -> Iterator[Chunk]:
         """Yield the mazes of ``draws`` a chunk at a time."""
-        # Both sets of junctions share the cache, since neither changes a label's mazes.
+        # The set of junctions does not change a label's mazes, so both sets share the cache.
         return map(partial(_chunk, replace(self, junctions="natural"), purpose), count())
 
     def take_chunk(self, number: int, purpose: str) -> Chunk:

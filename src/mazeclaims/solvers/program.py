@@ -40,15 +40,12 @@ class Board:
         target, here = np.zeros((2, len(prompts), size**2))
         free = np.ones_like(target)
         for row, prompt in enumerate(prompts):
+            for u, v in filter(None, prompt.edges):
+                listed[row, cell_number(u, size), cell_number(v, size)] += 1
             target[row, cell_number(prompt.target, size)] = 1
             free[row, [cell_number(cell, size) for cell in prompt.path]] = 0
             here[row, cell_number(prompt.path[-1], size)] = 1
-        lists = [list(filter(None, prompt.edges)) for prompt in prompts]
-        ends = [r * size + c for edges in lists for edge in edges for r, c in edge]
-        rows = np.repeat(range(len(prompts)), list(map(len, lists)))
-        first, second = np.array(ends, np.int64).reshape(-1, 2).T
-        np.add.at(listed, (rows, [first, second], [second, first]), 1)
-        return cls(size, listed, target, free, here)
+        return cls(size, listed + listed.mT, target, free, here)
 
     @property
     def degrees(self) -> Floats:
