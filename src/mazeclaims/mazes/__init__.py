@@ -12,7 +12,7 @@ Basics:
 
 Drawing mazes at random:
     ``generators``: random spanning trees of the grid.
-    ``trees``: edge lists and paths for many trees at once.
+    ``trees``: edge lists, paths and degrees for many trees at once.
     ``splits``: the train, validation and test splits.
     ``samples``: ``Mazes``, an endless and repeatable sequence of solved prompts.
 

@@ -42,7 +42,7 @@ class _GrowingTrees:
         """
         neighbours = self.sides.take(here, axis=1)
         options = self.unvisited.take(self.flat_index(neighbours))
-        can_grow = options.any(axis=0)
+        can_grow = np.asarray(options.any(axis=0))
         chosen = neighbours.take(self.flat_index(self.rng.pick(options)))
         joined = self.flat_index(chosen)[can_grow]
         self.parent.ravel()[joined] = here[can_grow]

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from itertools import count, islice
 from operator import itemgetter
 from typing import Literal, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mazeclaims._util.errors import InputError
 from mazeclaims.mazes.generators import check_kind
@@ -64,7 +65,7 @@ class Chunk:
     def prompts(self) -> Iterator[Prompt]:
         """Yield the mazes as solved prompts."""
         size, grid, by_number = self.size, cells(self.size), _edge_by_number(self.size)
-        lists = self.edges[..., 0].astype(np.int64) * size**2 + self.edges[..., 1]
+        lists = self.edges[..., 0] * size**2 + self.edges[..., 1]
         for numbers, steps, length in zip(lists, self.paths, self.lengths.tolist(), strict=True):
             edges = itemgetter(*numbers.tolist())(by_number)
             path = itemgetter(*steps[:length].tolist())(grid)
@@ -134,8 +135,10 @@ class Mazes:
 
     def chunks(self, purpose: str) -> Iterator[Chunk]:
         """Yield the mazes of ``draws`` a chunk at a time."""
-        # The set of junctions does not change a label's mazes, so both sets share the cache.
-        return map(partial(_chunk, replace(self, junctions="natural"), purpose), count())
+        mazes = replace(self, junctions="natural")  # both sets draw the same, and share the cache
+        for number in count():
+            arrays = _chunk(mazes, purpose, number)
+            yield Chunk(self.size, *(array.astype(np.int64) for array in arrays))
 
     def take_chunk(self, number: int, purpose: str) -> Chunk:
         """Return the mazes of ``take`` as one chunk."""
@@ -149,11 +152,14 @@ def _chunk_length(size: int) -> int:
 
 
 @lru_cache(maxsize=RECENT_CHUNKS)
-def _chunk(mazes: Mazes, purpose: str, number: int) -> Chunk:
-    """Draw one chunk of mazes. Recent ones are cached, as successive experiments draw the same."""
+def _chunk(mazes: Mazes, purpose: str, number: int) -> list[NDArray[np.int16]]:
+    """Draw the arrays of one ``Chunk``.
+
+    Recent ones are cached, as small integers, because successive experiments draw the same.
+    """
     rng, area = mazes.stream(purpose, number), mazes.size**2
     length = _chunk_length(mazes.size)
     trees = draw_trees(mazes.generator, mazes.size, length, mazes.split, rng)
     edges = shuffled_edges(trees, rng)
     paths = tree_paths(trees, *random_endpoints(area, length, rng))
-    return Chunk(mazes.size, *(array.astype(np.int16) for array in (trees, edges, paths)))
+    return [array.astype(np.int16) for array in (trees, edges, paths)]

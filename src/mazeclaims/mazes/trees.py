@@ -33,7 +33,8 @@ def shuffled_edges(parent: Ints, rng: Stream) -> Ints:
 def _across_trees(edges: Ints) -> Ints:
     """Number the cells of all the trees in one series, and return the edges as (end, edge)."""
     count, area = len(edges), edges.shape[1] + 1
-    return (edges + area * np.arange(count)[:, None, None]).reshape(-1, 2).T
+    numbered: Ints = edges + area * np.arange(count)[:, None, None]
+    return numbered.reshape(-1, 2).T
 
 
 def cell_degrees(edges: Ints) -> Ints:
