@@ -225,21 +225,26 @@ class Model(Interventions, NetworkSolver):
         return self.run(prompts)
 
     def log_probs_along(
-        self, prompts: Sequence[Prompt], hooks: BatchHooks = NO_HOOKS
+        self, prompts: Sequence[Prompt], hooks: BatchHooks = NO_HOOKS, *, starts: Sequence[int] = ()
     ) -> list[Floats]:
         """Return, for each prompt, the log-probabilities after every prefix of its path.
 
-        Each array is (prefix, token id), and starts with the empty prefix.
+        Each array is (prefix, token id). It starts with the empty prefix, or with the prefix of as
+        many cells as ``starts`` gives for that prompt.
         """
-        counts = [len(prompt.path) + 1 for prompt in prompts]
+        # transformers takes a NumPy integer for an index, and only a plain one for a count.
+        starts = list(map(int, starts)) or [0] * len(prompts)
+        counts = [len(p.path) + 1 - start for p, start in zip(prompts, starts, strict=True)]
+        if any(start < 0 or count < 1 for start, count in zip(starts, counts, strict=True)):
+            raise InputError("each of `starts` must be from 0 to the length of its prompt's path")
         if not self.tokeniser_spec.pad or not prompts:
             return self._last_log_probs(prompts, hooks, counts)
 
         # With left padding, each step shifts the list, so each prefix needs a pass of its own.
         prefixes = [
             replace(prompt, path=prompt.path[:length])
-            for prompt in prompts
-            for length in range(len(prompt.path) + 1)
+            for prompt, start in zip(prompts, starts, strict=True)
+            for length in range(start, len(prompt.path) + 1)
         ]
         prompt_of_prefix = np.repeat(range(len(prompts)), counts)
 
@@ -279,32 +284,40 @@ class Model(Interventions, NetworkSolver):
             # Logits are computed from the first token at which any row needs them.
             first = min(length - counts[row] for row, length in lengths.items())
             keep = batch.length - first
-            logits = self._logits(batch, _hooks_for(batch, hooks), keep, may_cache=may_cache)
+            wanted = [counts[row] for row in batch.rows] if may_cache else None
+            logits = self._logits(batch, _hooks_for(batch, hooks), keep, wanted)
             log_probs = self.tokeniser.to_standard_columns(logits.log_softmax(-1).numpy(), size)
             for row, by_token in zip(batch.rows, log_probs.astype(np.float64), strict=True):
                 end = lengths[row] - first
                 answers[row] = by_token[end - counts[row] : end]
         return [answers[row] for row in range(len(prompts))]
 
-    def _logits(self, batch: Batch, hooks: Hooks, keep: int, *, may_cache: bool) -> Tensor:
-        """Return the logits at the batch's last ``keep`` tokens."""
+    def _logits(self, batch: Batch, hooks: Hooks, keep: int, counts: list[int] | None) -> Tensor:
+        """Return the logits at the batch's last ``keep`` tokens.
+
+        Given ``counts``, the pass may use the cache, and then defines only each row's last logits.
+        """
         shifted = self._shifted_past_prefix(batch, hooks)
         if self.is_native:
             shifted = replace(shifted, lengths=batch.lengths)  # so that the kernels skip padding
         ids, positions = batch.ids_and_positions()
-        if not (may_cache and hooks.leaves_untouched(batch.question_start)):
+        if not (counts and hooks.leaves_untouched(batch.question_start)):
             return self.decoder.run(ids, positions, shifted, keep)
         listed = len(batch.prefix) + batch.question_start
         lists = [(prompt.edges, prompt.slots, listed) for prompt in batch.prompts]
-        with self._caching(shifted, lists, listed) as with_lists:
+        ends = [len(batch.prefix) + length for length in batch.lengths]
+        wanted = [range(end - count, end) for end, count in zip(ends, counts, strict=True)]
+        with self._caching(shifted, lists, listed, wanted) as with_lists:
             return self.decoder.run(ids, positions, with_lists, keep)
 
     @contextmanager
-    def _caching(self, hooks: Hooks, lists: Sequence[Hashable], tokens: int) -> Iterator[Hooks]:
+    def _caching(
+        self, hooks: Hooks, lists: Sequence[Hashable], tokens: int, wanted: Sequence[range] = ()
+    ) -> Iterator[Hooks]:
         """Yield hooks under which one pass caches each row's first tokens, if the network can."""
         if tokens and (shape := self.decoder.cache_shape(tokens, hooks)):
             with KV_CACHE.lists_for(self._cache_owner, lists, shape) as lent:
-                yield replace(hooks, lists=lent)
+                yield replace(hooks, lists=replace(lent, wanted=wanted))
         else:
             yield hooks
 

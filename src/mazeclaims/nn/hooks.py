@@ -27,10 +27,13 @@ class CachedLists:
             the network's ``Decoder.cache_shape`` gives.
         known: For each row, True if the pass can read that tensor and skip the list, or False
             if it must compute the list and fill the tensor.
+        wanted: For each row, the indices of the tokens whose logits are wanted, which end where
+            its padding begins. If they are given, the pass may cache the tokens after the list too.
     """
 
     memories: Sequence[Tensor] = ()
     known: Sequence[bool] = ()
+    wanted: Sequence[range] = ()
 
 
 @dataclass(frozen=True)

@@ -138,8 +138,13 @@ class Dissectable(Protocol):
 class AnswersWholePaths(Protocol):
     """A causal network, which answers at every step of a path in a single pass."""
 
-    def log_probs_along(self, prompts: Sequence[Prompt]) -> list[Floats]:
-        """Return, for each prompt, a row for each prefix of its path, from the empty one on."""
+    def log_probs_along(
+        self, prompts: Sequence[Prompt], *, starts: Sequence[int] = ()
+    ) -> list[Floats]:
+        """Return, for each prompt, a row for each prefix of its path.
+
+        The first prefix is the empty one, or has as many cells as ``starts`` gives for that prompt.
+        """
         ...
 
 
