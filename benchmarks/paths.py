@@ -1,6 +1,6 @@
 """Time whole paths from a Hugging Face model, beside its own batched ``generate``, and the hooks.
 
-Each model is a shipped network, converted to a GPT-2, or to a Llama if its positions are rotary.
+A shipped network is converted to a GPT-2, or to a Llama if its positions are rotary.
 Times are CPU times on one thread. The two sides take turns, because the machine's speed drifts.
 """
 
@@ -12,24 +12,36 @@ from statistics import median
 from typing import Any
 
 import torch
+import transformers
 
 import mazeclaims as mc
 from mazeclaims._util import caches
 from mazeclaims.mazes.lattice import Cell
 from mazeclaims.mazes.maze import Prompt
-from mazeclaims.mazes.tokens.vocabulary import CELL_OF, PADDING, SPECIAL
+from mazeclaims.mazes.tokens.vocabulary import CELL_OF, PADDING, SPECIAL, vocabulary_size
 from mazeclaims.solvers.answer import solve_all
 
 TURNS = 3
-GENERATE_BATCHES = 25, 100  # `generate` is timed at each batch size, and its best time counts
-# A shipped network, the generator of the mazes, and their number. In the last two cases the
-# network is often wrong, so that a pass along the shortest route saves little.
+GENERATE_BATCHES = 10, 25, 50, 100  # `generate` is timed at each size, and its best time counts
+# Architectures that get random weights, and their own settings. They never find a path.
+UNTRAINED: dict[str, dict[str, int]] = {
+    "qwen2": {"num_attention_heads": 8, "num_key_value_heads": 2},
+    "gpt_neox": {"num_attention_heads": 4},
+}
+# A model, the generator of the mazes, and their number.
 CASES = (
     ("prim", "prim", 10),
     ("prim", "prim", 300),
     ("large", "prim", 12),
+    # These models are often wrong, so that a pass along the shortest route saves little.
     ("prim", "dfs", 100),
     ("7x7-small", "prim", 100),
+    ("qwen2", "prim", 100),
+    # Our code was not tuned on these.
+    ("gpt_neox", "prim", 50),
+    ("7x7-large", "dfs", 40),
+    ("7x7-small", "dfs", 10),
+    ("terry", "prim", 200),
 )
 HOOKED_PROMPTS = 336
 
@@ -70,24 +82,42 @@ def _seconds(jobs: Mapping[str, Callable[[], object]]) -> dict[str, float]:
     return {name: median(each) for name, each in times.items()}
 
 
+def _converted(name: str) -> tuple[Any, mc.Mazes]:
+    """Return a model of transformers, and the mazes that it was made for."""
+    if name not in UNTRAINED:
+        native = mc.load(name)
+        return mc.to_hugging_face(native), native.mazes
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(
+        name,
+        vocab_size=vocabulary_size(5),
+        hidden_size=128,
+        intermediate_size=512,
+        num_hidden_layers=4,
+        **UNTRAINED[name],
+    )
+    return transformers.AutoModelForCausalLM.from_config(config).eval(), mc.Mazes()
+
+
 def _whole_paths(name: str, generator: str, count: int) -> None:
-    native = mc.load(name)
-    mazes = replace(native.mazes, generator=generator)
+    converted, own = _converted(name)
+    mazes = replace(own, generator=generator)
     solved = mazes.take(count)
     prompts = [replace(prompt, path=()) for prompt in solved]
-    converted = mc.to_hugging_face(native)
-    model = mc.load(converted, generator=native.mazes.generator, size=mazes.size)
+    model = mc.load(converted, generator=own.generator, size=own.size)
 
     paths = _solve(model, prompts)
     assert paths == _generate(converted, prompts, GENERATE_BATCHES[0]), "the paths differ"
     right = sum(path == prompt.path for path, prompt in zip(paths, solved, strict=True))
 
-    theirs = {f"generate {n}": partial(_generate, converted, prompts, n) for n in GENERATE_BATCHES}
+    batches = {min(batch, count) for batch in GENERATE_BATCHES}
+    theirs = {f"generate {n}": partial(_generate, converted, prompts, n) for n in batches}
     seconds = _seconds({"ours": partial(_solve, model, prompts), **theirs})
     ours, best = seconds["ours"], min(seconds[job] for job in theirs)
     print(
         f"{name} as {type(converted).__name__}, "
-        f"{count} {generator} {mazes.size}x{mazes.size} mazes, {right} solved: "
+        f"{count} {generator} {mazes.size}x{mazes.size} mazes, {right} solved, "
+        f"{sum(map(len, paths)) / count:.0f} cells a path: "
         f"{1e3 * ours / count:.2f} ms a maze, generate {1e3 * best / count:.2f} ms, "
         f"{best / ours:.1f} times its speed",
         flush=True,

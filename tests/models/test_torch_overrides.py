@@ -31,6 +31,16 @@ def test_every_kind_of_attention_is_as_torch_computes_it(options, tokens):
     torch.testing.assert_close(patterns[0] @ v, wanted, atol=1e-5, rtol=0)
 
 
+@pytest.mark.parametrize("shared", [1, 2, 4])
+def test_query_heads_may_share_their_keys(shared):
+    q, k, v = random_tensor(3, 2, 4, 37, 16)
+    inputs, options = (q, k[:, :shared], v[:, :shared]), {"is_causal": True, "enable_gqa": True}
+    with FasterOps():
+        found = F.scaled_dot_product_attention(*inputs, **options)
+    wanted = F.scaled_dot_product_attention(*inputs, **options)
+    torch.testing.assert_close(found, wanted, atol=1e-5, rtol=0)
+
+
 @pytest.mark.parametrize("rows", [0, 5])
 def test_every_kind_of_linear_layer_is_as_torch_computes_it(rows):
     x, weight, bias = random_tensor(rows, 8), random_tensor(8, 6), random_tensor(6)

@@ -8,6 +8,7 @@ import re
 import shlex
 from dataclasses import replace
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -19,9 +20,10 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, 
 import mazeclaims as mc
 from mazeclaims.cli import main
 from mazeclaims.experiments.algorithm.reach import two_target_accuracy
+from mazeclaims.mazes.lattice import cells
 from mazeclaims.mazes.tokens.encoding import to_text
 from mazeclaims.mazes.tokens.tokenisers import indexed
-from mazeclaims.mazes.tokens.vocabulary import ID_OF, PADDING, PATH_END, TOKENS
+from mazeclaims.mazes.tokens.vocabulary import CELL_OF, ID_OF, PADDING, PATH_END, TOKENS
 from mazeclaims.models.loading.find import find_model
 from mazeclaims.models.text.template import Template
 
@@ -235,8 +237,84 @@ def test_cached_lists_give_the_answers_of_plain_passes(kind):
     cached.log_probs(first[:2])
     module.get_input_embeddings().register_forward_pre_hook(lambda _, a: lengths.append(a[0].shape))
     found = cached.log_probs(again)
-    assert lengths == [(1, 107), (8, 9)]  # one new list is read, and otherwise only the questions
+    assert lengths == [(1, 105), (8, 5)]  # one new list, and the questions from their targets on
     np.testing.assert_allclose(found, model.log_probs(again), atol=1e-4)
+
+
+ARCHITECTURES = {
+    "gpt2": {},
+    "llama": {},
+    "qwen2": {},
+    "gpt_neox": {},
+    "opt": {"ffn_dim": 32, "word_embed_proj_dim": 32, "init_std": 0.2},
+    "bloom": {},  # its positions come from the mask
+    "mistral": {"sliding_window": 20},
+    "gemma2": {"sliding_window": 20},
+    "gpt_neo": {"attention_types": [[["global", "local"], 1]], "window_size": 20},
+    # It ignores the positions that it is given, so only its lists can be cached.
+    "bart": {"decoder_layers": 2, "decoder_attention_heads": 2, "init_std": 0.2},
+    "mamba": {},  # which caches nothing
+}
+
+
+def caching_model(kind):
+    """Return a model whose context the longest path fills. Its lists are 4x4 mazes."""
+    module = tiny(kind, width=27, max_position_embeddings=85, **ARCHITECTURES[kind])
+    return mc.load(module, generator="prim", size=4)
+
+
+@pytest.mark.parametrize("kind", ARCHITECTURES)
+def test_cached_paths_give_the_answers_of_plain_passes(kind):
+    model, rng = caching_model(kind), np.random.default_rng(0)
+    cached, grid = model.with_kv_cache(), cells(4)
+    prompts = mc.Mazes(size=4).take(4)
+    prompts += [prompts[0], replace(prompts[0], edges=()), replace(prompts[1], edges=())]
+    if model.reads_slots:
+        prompts += [replace(p, edges=p.edges[2:], slots=tuple(range(2, 16))) for p in prompts[:2]]
+    for _ in range(6):  # each path is cut anywhere, and grows again in another way
+        starts = [rng.integers(len(p.path) + 1) for p in prompts]
+        prompts = [
+            replace(p, path=p.path[:n]).then(*(grid[c] for c in rng.integers(16, size=16)))
+            for p, n in zip(prompts, starts, strict=True)
+        ]
+        prompts = [
+            replace(p, path=p.path[: rng.integers(n, 17)])
+            for p, n in zip(prompts, starts, strict=True)
+        ]
+        found = cached.log_probs_along(prompts, starts=starts)
+        for steps, wanted, n in zip(found, model.log_probs_along(prompts), starts, strict=True):
+            np.testing.assert_allclose(steps, wanted[n:], atol=1e-4)
+
+
+def test_a_cached_path_is_not_read_again_unless_it_was_masked():
+    model = caching_model("llama")
+    cached, lengths = model.with_kv_cache(), []
+    short, long = (replace(p, path=(p.origin,) * n) for p, n in zip(PROMPTS, (2, 9), strict=False))
+    longer = [short.then((1, 1)), long.then((1, 1), (1, 2))]
+    mask = np.ones((2, 2, 62), bool)
+    plain, masked = model.log_probs(longer), model.with_list_masked(longer, mask)
+    cached.log_probs([short, long])
+    model.module.get_input_embeddings().register_forward_pre_hook(
+        lambda _, given: lengths.append(given[0].shape)
+    )
+    np.testing.assert_allclose(cached.with_list_masked(longer, mask), masked, atol=1e-4)
+    np.testing.assert_allclose(cached.log_probs(longer), plain, atol=1e-4)
+    assert lengths == [(2, 18), (2, 2)]
+    assert not np.allclose(masked, plain, atol=0.01)
+
+
+@pytest.mark.parametrize("name", ["prim", "terry"])
+def test_paths_are_those_of_the_librarys_generate(name):
+    module = mc.to_hugging_face(mc.load(name))
+    mazes = [replace(p, path=()) for p in mc.Mazes("dfs" if name == "prim" else "prim").take(30)]
+    answers = mc.solve(mc.load(module, generator="prim", size=5), mazes)
+    ids = torch.tensor(list(map(mc.encode, mazes)))
+    written = module.generate(
+        ids, attention_mask=torch.ones_like(ids), max_new_tokens=25, do_sample=False
+    )
+    for answer, row in zip(answers, written[:, ids.shape[1] :].tolist(), strict=True):
+        assert answer.path == tuple(map(CELL_OF.get, takewhile(CELL_OF.__contains__, row)))
+    assert {answer.correct for answer in answers} == {True, False}
 
 
 def test_the_manuals_command_and_program(capsys):

@@ -65,6 +65,17 @@ def test_a_pass_along_the_shortest_route_changes_no_path(temperature):
     assert {r.path == p.path for r, p in zip(found, solved, strict=True)} == {True, False}
 
 
+def test_the_answers_along_a_path_may_start_at_any_of_its_cells():
+    network, solved = mc.load("prim"), mc.Mazes().take(3)
+    starts = np.array([0, 1, len(solved[2].path)])
+    found = network.log_probs_along(solved, starts=starts)
+    for steps, whole, start in zip(found, network.log_probs_along(solved), starts, strict=True):
+        np.testing.assert_allclose(steps, whole[start:], atol=1e-5)
+    for beyond in (starts - 1, starts + 1):
+        with pytest.raises(mc.InputError, match="from 0 to the length"):
+            network.log_probs_along(solved, starts=beyond)
+
+
 class Follows:
     """A solver that writes the given path for each origin, and counts its passes."""
 
@@ -76,11 +87,11 @@ class Follows:
         tokens = [ID_OF[cells[0]] if cells else PATH_END for cells in to_come]
         return np.concatenate([Always(token).log_probs([PROMPT]) for token in tokens])
 
-    def log_probs_along(self, prompts):
+    def log_probs_along(self, prompts, *, starts):
         self.passes += 1
         return [
-            self.log_probs([replace(p, path=p.path[:n]) for n in range(len(p.path) + 1)])
-            for p in prompts
+            self.log_probs([replace(p, path=p.path[:n]) for n in range(start, len(p.path) + 1)])
+            for p, start in zip(prompts, starts, strict=True)
         ]
 
 
@@ -107,3 +118,8 @@ def test_wrong_turns_at_different_steps_share_one_more_pass():
 
 def test_a_loop_needs_no_more_passes_for_being_longer():
     assert passes_to_write(along_corridor(3, 2) * 3) == passes_to_write(along_corridor(3, 2) * 7)
+
+
+def test_a_jump_that_was_made_once_is_guessed_from_then_on():
+    assert passes_to_write(along_corridor(3, 3, 3, 3, 3)) == 2
+    assert passes_to_write(along_corridor(1, 0, 0, 0, 0)) == 2  # even at the target

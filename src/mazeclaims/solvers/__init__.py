@@ -4,6 +4,7 @@ Start with ``protocol``, which says what a solver is and which further abilities
 
 Using any solver:
     ``rollout``: lets a solver write a path, one token at a time.
+    ``drafts``: guesses a network's next moves, so that one pass answers many steps.
     ``answer``: ``solve``, which judges that path and shows it.
     ``checked``: a wrapper that validates what a user's model returns.
     ``cached``: a wrapper that keeps a network's answers, in memory and on disk.

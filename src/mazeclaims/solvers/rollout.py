@@ -1,13 +1,7 @@
-"""Let a solver write a path, one token at a time.
+"""Let a solver write a path, one token at a time."""
 
-A network usually writes the shortest route, and can answer at every step of a given path in one
-pass. So it is run along that route, and along a new guess from any cell at which it leaves the last
-one. This is speculative decoding, and the guess is its draft. It changes the time, not the path.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -16,14 +10,11 @@ from mazeclaims._util.errors import Unreadable
 from mazeclaims.mazes.lattice import Cell
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Floats, Ints, Stream
-from mazeclaims.mazes.search import adjacency, distances
 from mazeclaims.mazes.tokens.vocabulary import CELL_OF
-from mazeclaims.solvers.cached import Cached
-from mazeclaims.solvers.checked import call_user_code
-from mazeclaims.solvers.protocol import Solver, whole_path_reader
+from mazeclaims.solvers.drafts import Drafts
+from mazeclaims.solvers.protocol import Solver
 
 BATCH = 100  # prompts that advance together; a network caches their lists from step to step
-DRAFT_CELLS = 16  # the length at which a draft is cut, unless the shortest route is longer
 
 
 @dataclass(frozen=True)
@@ -67,53 +58,16 @@ def stack_answers(rows: Sequence[Floats]) -> Floats:
     return answers
 
 
-def _draft(prompt: Prompt) -> tuple[Cell, ...]:
-    """Guess the cells that a network will add to a prompt's path.
+def _answers(
+    solver: Solver, prompts: Mapping[int, Prompt], drafts: Drafts
+) -> tuple[list[int], Floats]:
+    """Return the rows of a batch that take the next step, and their log-probabilities.
 
-    A lost network seldom turns back before a dead end, and tends to repeat its own moves. So the
-    draft does the same, and otherwise heads for the target. The first is a shortest route.
+    A prompt that has left its draft waits for the others, so that one pass serves all.
     """
-    graph, path = adjacency(prompt.edges), prompt.path
-    away = distances(graph, prompt.target)
-    move_after: dict[tuple[Cell, ...], Cell] = dict(zip(pairwise(path), path[2:], strict=False))
-    cells = list(path or [prompt.origin])
-    most = min(len(cells) + max(DRAFT_CELLS, away.get(cells[-1], 0)), prompt.size**2)
-    while away.get(cells[-1]) and len(cells) < most:
-        beside = graph[cells[-1]]
-        onward = [cell for cell in beside if cell not in cells[-2:]] or beside
-        cells.append(move_after.get(tuple(cells[-2:])) or min(onward, key=away.__getitem__))
-    return tuple(cells[len(path) :])
-
-
-def _answers_along_drafts(solver: Solver, prompts: Sequence[Prompt]) -> dict[Prompt, Floats]:
-    """Return a network's answer at each step of each prompt's draft."""
-    network = whole_path_reader(solver)
-    if network is None or not prompts:
-        return {}
-    routes = list(map(_draft, prompts))
-    drafts = [prompt.then(*cells) for prompt, cells in zip(prompts, routes, strict=True)]
-    try:
-        along = call_user_code("log_probs_along", lambda: network.log_probs_along(drafts))
-    except Unreadable:  # a route is too long for the network, whose own path may yet be shorter
-        return {}
-    if np.isnan(np.concatenate(along)).any():  # left for a `Checked` solver's `log_probs` to refuse
-        return {}
-    return {
-        prompt.then(*cells[:step]): answer
-        for prompt, cells, answers in zip(prompts, routes, along, strict=True)
-        for step, answer in enumerate(answers[len(prompt.path) :])
-    }
-
-
-def _answers(solver: Solver, prompts: Sequence[Prompt], known: dict[Prompt, Floats]) -> Floats:
-    """Return the prompts' log-probabilities, asking the solver only for those not ``known``."""
-    if not isinstance(solver, Cached):  # which keeps its own answers, and has `prefetch_paths`
-        known |= _answers_along_drafts(solver, [each for each in prompts if each not in known])
-    if not known:
-        return solver.log_probs(prompts)
-    if new := [prompt for prompt in prompts if prompt not in known]:
-        known |= zip(new, solver.log_probs(new), strict=True)
-    return stack_answers([known[prompt] for prompt in prompts])
+    if known := drafts.answers(prompts) or drafts.renew(prompts):
+        return list(known), stack_answers(list(known.values()))
+    return list(prompts), solver.log_probs(list(prompts.values()))
 
 
 def _is_readable(solver: Solver, prompt: Prompt) -> bool:
@@ -155,23 +109,20 @@ def roll_out(
         batch = list(prompts[start : start + BATCH])
         # The numbers are drawn in advance, so that one changed choice cannot affect other mazes.
         uniform = rng.uniform(len(batch), max_steps) if rng else np.zeros((len(batch), max_steps))
-        known: dict[Prompt, Floats] = {}
+        drafts = Drafts(solver)
         stops: dict[int, int | None] = {}
         written = np.zeros(len(batch), int)  # the number of tokens that each prompt has gained
-        while unfinished := [
-            i for i in range(len(batch)) if i not in stops and written[i] < max_steps
-        ]:
-            # A prompt that has left its draft waits for the others, so that one pass serves all.
-            active = [i for i in unfinished if known and batch[i] in known] or unfinished
+        while unfinished := {
+            i: prompt for i, prompt in enumerate(batch) if i not in stops and written[i] < max_steps
+        }:
             try:
-                log_probs = _answers(solver, [batch[i] for i in active], known)
+                active, log_probs = _answers(solver, unfinished, drafts)
             except Unreadable:
-                if not written.any():
+                full = [i for i, prompt in unfinished.items() if not _is_readable(solver, prompt)]
+                if not (written.any() and full):
                     raise
-                stops |= {i: None for i in active if not _is_readable(solver, batch[i])}
-                if not (active := [i for i in active if i not in stops]):
-                    break
-                log_probs = _answers(solver, [batch[i] for i in active], known)
+                stops |= dict.fromkeys(full)
+                continue
             tokens = _sample(log_probs, temperature, uniform[active, written[active]])
             written[active] += 1
             for i, token in zip(active, tokens.tolist(), strict=True):

@@ -49,7 +49,11 @@ def _for_rows(hooks: Hooks, rows: list[int]) -> Hooks:
     if hidden is not None and len(hidden) > 1:
         hidden = hidden[rows]
     if lists.known:
-        lists = CachedLists([lists.memories[r] for r in rows], [lists.known[r] for r in rows])
+        # A mask changes the keys and values after the list, so a masked pass must not cache those.
+        wanted = [lists.wanted[r] for r in rows] if lists.wanted and hidden is None else ()
+        lists = CachedLists(
+            [lists.memories[r] for r in rows], [lists.known[r] for r in rows], wanted
+        )
     return replace(hooks, hidden=hidden, lists=lists)
 
 
@@ -80,7 +84,8 @@ class ExternalDecoder(Decoder):
     ) -> Tensor:
         """Do as ``forward``, for rows whose lists are either all to be read or all to be written.
 
-        Only a subclass that gives a ``cache_shape`` needs this.
+        Only a subclass that gives a ``cache_shape`` needs this. It alone knows how many tokens it
+        runs, so it decides whether to use ``FasterOps``.
         """
         raise NotImplementedError
 
@@ -114,15 +119,16 @@ class ExternalDecoder(Decoder):
         return logits
 
     def _one_pass(self, ids: Tensor, positions: Tensor | None, hooks: Hooks, keep: int) -> Tensor:
-        with FasterOps(), ExitStack() as attached:
+        with ExitStack() as attached:
             if hooks.hidden is not None:
                 for layer, block in enumerate(self.blocks):
                     hook = partial(self._mask_attention, hooks.hidden_at(layer))
                     attached.enter_context(block.register_forward_pre_hook(hook, with_kwargs=True))
-            if hooks.attention:
-                attached.enter_context(AttentionReader(hooks.attention))
             if hooks.lists.known:
                 return self.forward_with_cache(ids, positions, keep, hooks.lists)
+            attached.enter_context(FasterOps())
+            if hooks.attention:
+                attached.enter_context(AttentionReader(hooks.attention))
             return self.forward(ids, positions, keep)
 
     def _mask_attention(

@@ -3,7 +3,8 @@
 import copy
 import inspect
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -13,10 +14,13 @@ from torch import Tensor, nn
 from mazeclaims._util.errors import InputError
 from mazeclaims.models.backends import NEEDS_HF_EXTRA
 from mazeclaims.models.backends.external import TRIAL_TOKENS, ExternalDecoder, passes_trial
+from mazeclaims.models.backends.torch_overrides import FasterOps
 from mazeclaims.nn.hooks import CachedLists, Hooks
 
 # For the configs that we build: maze models have no such tokens, and an unembedding of their own.
 NO_SPECIAL_TOKENS = {"bos_token_id": None, "eos_token_id": None, "tie_word_embeddings": False}
+# With fewer multiplications in each block than this, `FasterOps` costs more time than it saves.
+SMALL_PASS = 2**25
 
 
 def import_transformers() -> Any:
@@ -82,31 +86,63 @@ class HuggingFaceDecoder(ExternalDecoder):
 
     def forward(self, ids: Tensor, positions: Tensor | None, keep: int) -> Tensor:
         """Call the model, and return logits for at least the last ``keep`` tokens."""
-        return self._call(ids, positions, keep, cache=None, cached=0)
+        return self._call(ids, positions, keep)
 
     def forward_with_cache(
         self, ids: Tensor, positions: Tensor | None, keep: int, lists: CachedLists
     ) -> Tensor:
         """Do as ``forward``, and either read the rows' lists from the cache or write them to it."""
-        from mazeclaims.models.backends.hugging_face_cache import as_cache  # needs transformers
+        if lists.wanted and not self._takes_left_padding:
+            lists = replace(lists, wanted=())
+        return self._cached_pass(ids, positions, keep, lists)
 
-        cache = as_cache(lists)
-        return self._call(ids, positions, keep, cache, cache.get_seq_length())
+    def _cached_pass(
+        self, ids: Tensor, positions: Tensor | None, keep: int, lists: CachedLists
+    ) -> Tensor:
+        from mazeclaims.models.backends.hugging_face_cache import CachedPass  # needs transformers
+
+        plan, tokens = CachedPass(ids, keep, lists), ids.shape[1]
+        padding = torch.tensor(plan.padding)[:, None]
+        in_row = torch.arange(plan.width) - padding  # each place's token, or negative for padding
+        run = in_row[:, plan.cached :].clamp(min=0)
+        if positions is not None:
+            positions = positions.gather(1, run)
+        elif any(plan.padding):
+            positions = run
+        is_small = plan.cached and run.numel() * self._block_weights < SMALL_PASS
+        with nullcontext() if is_small else FasterOps():
+            logits = self._call(ids.gather(1, run), positions, plan.keep, plan.cache, in_row >= 0)
+        plan.keep_tails()
+        # The logits go back to their tokens' places in `ids`. Those that nobody wants are copies.
+        from_end = torch.arange(tokens - keep, tokens) + padding - plan.width
+        return logits[torch.arange(len(ids))[:, None], from_end.clamp(-plan.keep, -1)]
+
+    @cached_property
+    def _block_weights(self) -> int:
+        return sum(weight.numel() for block in self.blocks[:1] for weight in block.parameters())
 
     def _call(
-        self, ids: Tensor, positions: Tensor | None, keep: int, cache: Any, cached: int
+        self,
+        ids: Tensor,
+        positions: Tensor | None,
+        keep: int,
+        cache: Any = None,
+        visible: Tensor | None = None,
     ) -> Tensor:
-        """Call the model on all but the first ``cached`` tokens, which ``cache`` holds."""
+        """Call the model on the tokens after those in ``cache``.
+
+        ``visible`` is False at any padding, and covers the cached tokens too.
+        """
         options: dict[str, Any] = {"logits_to_keep": keep} if self._can_skip_logits else {}
         options["use_cache"] = cache is not None
         if cache is not None:
             options["past_key_values"] = cache
         if positions is not None:
             # Without a mask, the library takes a gap in positions for the start of another text.
-            options["attention_mask"] = torch.ones_like(ids)
-            options["position_ids"] = positions[:, cached:]
+            options["attention_mask"] = torch.ones_like(ids) if visible is None else visible.long()
+            options["position_ids"] = positions
         with _without_advice():
-            logits: Tensor = self.module(ids[:, cached:], return_dict=True, **options).logits
+            logits: Tensor = self.module(ids, return_dict=True, **options).logits
         return logits
 
     def cache_shape(self, tokens: int, hooks: Hooks) -> tuple[int, ...] | None:
@@ -125,7 +161,7 @@ class HuggingFaceDecoder(ExternalDecoder):
         @torch.no_grad()
         def trial() -> bool:
             plain, own = self.run(ids), import_transformers().DynamicCache()
-            self._call(ids, None, 1, own, 0)
+            self._call(ids, None, 1, own)
             _, heads, _, dim = own.layers[0].keys.shape
             found.append((heads, dim))
             memory = torch.zeros(len(self.blocks), 2, heads, TRIAL_TOKENS // 2, dim)
@@ -134,6 +170,23 @@ class HuggingFaceDecoder(ExternalDecoder):
             return self.are_close(plain, self.run(ids.expand(2, -1), hooks=hooks))
 
         return found[0] if passes_trial(trial) else None
+
+    @cached_property
+    def _takes_left_padding(self) -> bool:
+        """Whether cached rows of unequal length give their own logits when they end together."""
+        ids, listed = self._trial_ids(), TRIAL_TOKENS // 3
+        memory = torch.zeros(self.cache_shape(listed, Hooks()) or ())
+        last = [range(end - 1, end) for end in (TRIAL_TOKENS, 2 * listed)]
+
+        def trial() -> bool:
+            plain = self.forward(ids, None, TRIAL_TOKENS)[0]
+            self._cached_pass(ids, None, 1, CachedLists([memory], [False], last[:1]))
+            both = CachedLists([memory] * 2, [True] * 2, last)
+            padded = self._cached_pass(ids.expand(2, -1), None, TRIAL_TOKENS, both)
+            ends = [span.start for span in last]
+            return self.are_close(plain[ends], padded[[0, 1], ends])
+
+        return passes_trial(trial)
 
     def reinitialised(self) -> "HuggingFaceDecoder":
         """Return a decoder of the same architecture, as transformers initialises it."""

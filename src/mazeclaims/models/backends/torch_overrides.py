@@ -84,11 +84,12 @@ def _attention(query: Tensor, key: Tensor, value: Tensor, *args: Any, **options:
     given = {name for name, option in options.items() if option is not None and option is not False}
     is_plain = (
         not args
-        and {"is_causal"} <= given <= {"is_causal", "dropout_p", "scale"}
+        and {"is_causal"} <= given <= {"is_causal", "dropout_p", "scale", "enable_gqa"}
         and not options.get("dropout_p")
         and math.isclose(options.get("scale") or dim**-0.5, dim**-0.5)
         and query.ndim == 4
-        and query.shape == key.shape == value.shape
+        and key.shape == value.shape == (len(query), key.shape[1], *query.shape[2:])
+        and (key.shape == query.shape or "enable_gqa" in given)
     )
     kernels_apply = query.is_cpu and query.dtype == torch.float32 and dim % WIDTH_MULTIPLE == 0
     if (
@@ -96,6 +97,8 @@ def _attention(query: Tensor, key: Tensor, value: Tensor, *args: Any, **options:
         and kernels_apply
         and (kernels := load_kernels(Config(width=dim, heads=1), torch.float32))
     ):
+        if (group := query.shape[1] // key.shape[1]) > 1:  # query heads that share their keys
+            key, value = key.repeat_interleave(group, 1), value.repeat_interleave(group, 1)
         return quick_attention(kernels, _packed_qkv(query, key, value)).transpose(1, 2)
     return F.scaled_dot_product_attention(query, key, value, *args, **options)
 
