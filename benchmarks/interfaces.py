@@ -70,8 +70,9 @@ def _write_paper(folder: Path, claims: int) -> None:
         names += [f"coins{file}.coin{number}" for number in numbers]
     sentences = (f"This coin shows heads in {{{{< claim {name} >}}}} of tosses." for name in names)
     _write(paper / "paper" / "index.qmd", "---\ntitle: Coins\n---\n\n" + "\n\n".join(sentences))
-    typed = "\n\n".join(["This coin shows heads in 86% of tosses."] * claims)
-    _write(peer / "index.qmd", f"---\ntitle: Coins\nembed-resources: true\n---\n\n{typed}")
+    for name, number in (("typed.qmd", "86%"), ("meta.qmd", "{{< meta heads >}}")):
+        text = "\n\n".join([f"This coin shows heads in {number} of tosses."] * claims)
+        _write(peer / name, f"---\ntitle: Coins\nembed-resources: true\nheads: 86%\n---\n\n{text}")
 
 
 def with_claims(folder: Path, claims: int) -> Timings:
@@ -92,8 +93,9 @@ def with_claims(folder: Path, claims: int) -> Timings:
         words = [*command.split(), "--claims", "claims"]
         yield f"Command: {command}", cpu_seconds(*MAZECLAIMS, *words, folder=ours)
     yield "Render: HTML", cpu_seconds(QUARTO, "render", "paper", "--to", "html", folder=ours)
-    alone = QUARTO, "render", "index.qmd", "--to", "html"
-    yield "Peer: Quarto with typed numbers", cpu_seconds(*alone, folder=peer)
+    for name, numbers in (("typed.qmd", "typed numbers"), ("meta.qmd", "its own shortcodes")):
+        alone = QUARTO, "render", name, "--to", "html"
+        yield f"Peer: Quarto with {numbers}", cpu_seconds(*alone, folder=peer)
 
 
 def main() -> None:
