@@ -1,17 +1,19 @@
 """Turns prompts into batches of a model's token ids, in which the adjacency lists line up."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from mazeclaims.mazes.maze import Prompt
-from mazeclaims.mazes.tokens.encoding import encode, list_tokens
-from mazeclaims.mazes.tokens.layout import list_positions
+from mazeclaims.mazes.rng import Bools
+from mazeclaims.mazes.tokens.encoding import encode
+from mazeclaims.mazes.tokens.layout import list_length, list_positions
 from mazeclaims.mazes.tokens.tokenisers import Tokeniser
 
 BATCH_SIZE = 112  # a ninth of 1,000 items, so that a seed's usual share fills whole batches
@@ -49,11 +51,13 @@ class Batch:
     Attributes:
         rows: The index of each of its prompts among all the prompts of the call.
         prompts: Those prompts.
+        tokens: Each of those prompts in our own token ids.
         tokeniser: The model's tokeniser.
     """
 
     rows: list[int]
     prompts: list[Prompt]
+    tokens: list[list[int]]
     tokeniser: Tokeniser
 
     @cached_property
@@ -64,16 +68,12 @@ class Batch:
     @cached_property
     def question_start(self) -> int:
         """The index of the question's first token, which is also the length of the list."""
-        return len(list_tokens(self.prompts[0].edges))
-
-    @cached_property
-    def _tokens(self) -> list[list[int]]:
-        return list(map(encode, self.prompts))
+        return list_length(len(self.prompts[0].edges))
 
     @cached_property
     def lengths(self) -> list[int]:
         """The number of tokens in each prompt."""
-        return list(map(len, self._tokens))
+        return list(map(len, self.tokens))
 
     @property
     def length(self) -> int:
@@ -83,7 +83,12 @@ class Batch:
     @cached_property
     def our_ids(self) -> Tensor:
         """The prompts in our own token ids, without the prefix, as (row, token)."""
-        return pad_right(self._tokens)
+        return pad_right(self.tokens)
+
+    def last_tokens(self, counts: Sequence[int]) -> Bools:
+        """Mark the last ``counts[row]`` tokens of each prompt, as (row, token)."""
+        to_end = np.array(self.lengths)[:, None] - np.arange(self.length)
+        return (to_end > 0) & (to_end <= np.array(counts)[:, None])
 
     def ids_and_positions(self) -> tuple[Tensor, Tensor | None]:
         """Return what the model reads: its ids with the prefix, and each token's position.
@@ -100,17 +105,22 @@ class Batch:
         return ids, torch.cat([prefix_positions, positions], dim=1)
 
 
-def make_batches(prompts: Sequence[Prompt], tokeniser: Tokeniser) -> Iterator[Batch]:
+def make_batches(
+    prompts: Sequence[Prompt], tokeniser: Tokeniser, *, alike_together: bool = False
+) -> Iterator[Batch]:
     """Group prompts by the lengths of their lists and prefixes.
 
-    Within a group they are sorted by the length of their paths, so that little padding is needed.
+    Within a group they are sorted by their length, so that little padding is needed. With
+    ``alike_together`` they are sorted by their tokens, so that neighbours begin alike.
     """
     for prompt in prompts:
         tokeniser.check(prompt)
-    shapes = [(len(prompt.edges), len(tokeniser.prefix(prompt))) for prompt in prompts]
-    order = sorted(range(len(prompts)), key=lambda row: (shapes[row], len(prompts[row].path)))
-    for _, group in groupby(order, key=shapes.__getitem__):
-        same_shape = list(group)
-        for start in range(0, len(same_shape), BATCH_SIZE):
-            rows = same_shape[start : start + BATCH_SIZE]
-            yield Batch(rows, [prompts[row] for row in rows], tokeniser)
+    groups = defaultdict(list)
+    for row, prompt in enumerate(prompts):
+        groups[len(prompt.edges), len(tokeniser.prefix(prompt))].append(row)
+    for _, group in sorted(groups.items()):
+        tokens = {row: encode(prompts[row]) for row in group}
+        group.sort(key=tokens.__getitem__ if alike_together else lambda row: len(prompts[row].path))
+        for start in range(0, len(group), BATCH_SIZE):
+            rows = group[start : start + BATCH_SIZE]
+            yield Batch(rows, [prompts[r] for r in rows], [tokens[r] for r in rows], tokeniser)

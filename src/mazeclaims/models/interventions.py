@@ -20,6 +20,7 @@ from typing import Self
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from mazeclaims._util import near_ties
 from mazeclaims.mazes.maze import Maze, Prompt
@@ -58,7 +59,9 @@ class Interventions(ABC):
         """Return, for each prompt, the log-probabilities after every prefix of its path."""
 
     @abstractmethod
-    def run_first_blocks(self, batch: Batch, hooks: Hooks, layers: int) -> None:
+    def run_first_blocks(
+        self, batch: Batch, hooks: Hooks, layers: int, wanted: Bools | None = None
+    ) -> None:
         """Run only the first ``layers`` blocks, for the sake of what the hooks read."""
 
     @abstractmethod
@@ -103,7 +106,9 @@ class Interventions(ABC):
         model = self.double() if double else self
 
         def read(batch: Batch) -> Tensor:
-            return model._read_outputs(batch, layers, lambda x: x[:, list(tokens)]).double()
+            wanted = np.zeros((len(batch.rows), batch.length), bool)
+            wanted[:, list(tokens)] = True
+            return model._read_outputs(batch, layers, wanted, lambda x: x[:, list(tokens)]).double()
 
         return self._read_batches(prompts, read)
 
@@ -120,11 +125,22 @@ class Interventions(ABC):
         """
 
         def read(batch: Batch) -> Tensor:
-            is_in_prompt = torch.arange(batch.length) < torch.tensor(batch.lengths)[:, None]
-            holds_id = batch.our_ids[:, None] == torch.tensor(tokens)[:, None]
-            sites = (holds_id & is_in_prompt[:, None]).float()  # (row, token id, position)
-            sums = self._read_outputs(batch, layers, lambda stream: sites @ stream.float())
-            return (sums.transpose(1, 2) / sites.sum(-1)[:, :, None, None]).double()
+            holds_id = batch.our_ids.numpy()[:, None] == np.array(tokens)[:, None]
+            sites = holds_id & batch.last_tokens(batch.lengths)[:, None]  # (row, id, position)
+            # The sites of each row and id form one bag, of indices into the flattened stream.
+            rows, _, places = sites.nonzero()
+            sizes = torch.from_numpy(sites.sum(axis=2).ravel())
+            indices, starts = (
+                torch.from_numpy(rows * batch.length + places),
+                sizes.cumsum(0) - sizes,
+            )
+
+            def means(stream: ResidualStream) -> Tensor:
+                sums = F.embedding_bag(indices, stream.flatten(0, 1).float(), starts, mode="sum")
+                return (sums / sizes[:, None]).view(*sites.shape[:2], -1)
+
+            by_layer = self._read_outputs(batch, layers, sites.any(axis=1), means)
+            return by_layer.transpose(1, 2).double()
 
         return self._read_batches(prompts, read)
 
@@ -133,7 +149,8 @@ class Interventions(ABC):
 
         def read(batch: Batch) -> Tensor:
             ends = torch.arange(len(batch.rows)), torch.tensor(batch.lengths) - 1
-            by_layer = self._read_outputs(batch, self.layers, lambda stream: stream[ends])
+            wanted = batch.last_tokens([1] * len(batch.rows))
+            by_layer = self._read_outputs(batch, self.layers, wanted, lambda stream: stream[ends])
             return by_layer[:, -1].double()
 
         return self._read_batches(prompts, read)
@@ -153,16 +170,19 @@ class Interventions(ABC):
         return self._read_batches(prompts, read)
 
     def _read_outputs(
-        self, batch: Batch, layers: int, read: Callable[[ResidualStream], Tensor]
+        self, batch: Batch, layers: int, wanted: Bools, read: Callable[[ResidualStream], Tensor]
     ) -> Tensor:
-        """Apply ``read`` to the output of each of the first blocks, giving (row, layer, ...)."""
+        """Apply ``read`` to the output of each of the first blocks, giving (row, layer, ...).
+
+        It may read only the tokens that ``wanted`` marks, as (row, token).
+        """
         by_layer: list[Tensor] = []
 
         def keep(_layer: int, stream: ResidualStream) -> None:
             at_least_fp32 = stream.to(torch.promote_types(stream.dtype, torch.float32))
             by_layer.append(read(at_least_fp32.cpu()).clone())
 
-        self.run_first_blocks(batch, Hooks(after=keep), layers)
+        self.run_first_blocks(batch, Hooks(after=keep), layers, wanted)
         return torch.stack(by_layer, dim=1)
 
     def _read_batches(self, prompts: Sequence[Prompt], read: Callable[[Batch], Tensor]) -> Floats:
@@ -195,30 +215,37 @@ class Interventions(ABC):
             with_donor_lists = [
                 replace(prompts[row], edges=donors[row].edges) for row in batch.rows
             ]
-            own = self._block_inputs(batch, tokens)
-            donated = self._block_inputs(replace(batch, prompts=with_donor_lists), tokens)
-            is_patched = torch.from_numpy(mask[batch.rows]).to(own[0].device)
+            inputs, index_of = self._block_inputs([*batch.prompts, *with_donor_lists], tokens)
+            own, donated = (
+                np.array([index_of[prompt] for prompt in each])[:, None, None]
+                for each in (batch.prompts, with_donor_lists)
+            )
+            # For each row, layer and token, the place of its activation among those inputs
+            places = np.where(mask[batch.rows], donated, own) * tokens + np.arange(tokens)
 
             def patch(layer: int, stream: ResidualStream) -> None:
-                where = is_patched[:, layer, :, None]
-                stream[:, :tokens] = torch.where(where, donated[layer], own[layer])
+                of_layer = torch.from_numpy(places[:, layer]).to(stream.device)
+                stream[:, :tokens] = F.embedding(of_layer, inputs[layer].flatten(0, 1))
 
             return Hooks(before=patch, overwritten=min(tokens, min(batch.lengths) - 1))
 
         return self.run(prompts, hooks)
 
-    def _block_inputs(self, batch: Batch, tokens: int) -> list[ResidualStream]:
-        """Return each block's input at the first tokens. A repeated prompt is run only once."""
-        streams: list[ResidualStream] = []
-        index_of = {prompt: index for index, prompt in enumerate(dict.fromkeys(batch.prompts))}
-        indices = [index_of[prompt] for prompt in batch.prompts]
+    def _block_inputs(
+        self, prompts: Sequence[Prompt], tokens: int
+    ) -> tuple[list[ResidualStream], dict[Prompt, int]]:
+        """Return each block's input at the first tokens, and each prompt's row in those inputs."""
+        parts: list[list[ResidualStream]] = [[] for _ in range(self.layers)]
+        in_order: list[Prompt] = []
 
-        def keep(_layer: int, stream: ResidualStream) -> None:
-            streams.append(stream[indices, :tokens])
+        def keep(layer: int, stream: ResidualStream) -> None:
+            parts[layer].append(stream[:, :tokens].clone())
 
-        distinct = replace(batch, rows=list(index_of.values()), prompts=list(index_of))
-        self.run_first_blocks(distinct, Hooks(before=keep), self.layers)
-        return streams
+        for batch in self.batches(list(dict.fromkeys(prompts))):
+            wanted = np.tile(np.arange(batch.length) < tokens, (len(batch.rows), 1))
+            self.run_first_blocks(batch, Hooks(before=keep), self.layers, wanted)
+            in_order += batch.prompts
+        return list(map(torch.cat, parts)), {prompt: row for row, prompt in enumerate(in_order)}
 
     # Attention knock-out
 

@@ -17,11 +17,12 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from mazeclaims._util.errors import InputError, Unreadable
 from mazeclaims.mazes.maze import Prompt
-from mazeclaims.mazes.rng import Floats
+from mazeclaims.mazes.rng import Bools, Floats
 from mazeclaims.mazes.samples import AUDIT_SIZES, Mazes
 from mazeclaims.mazes.tokens.spec import TokeniserSpec
 from mazeclaims.mazes.tokens.tokenisers import Tokeniser
@@ -31,7 +32,7 @@ from mazeclaims.models.backends.native import NativeDecoder
 from mazeclaims.models.batches import Batch, make_batches
 from mazeclaims.models.interventions import BatchHooks, Interventions
 from mazeclaims.models.kv_cache import KV_CACHE, is_worth_caching
-from mazeclaims.nn.hooks import NO_HOOKS, Hooks
+from mazeclaims.nn.hooks import NO_HOOKS, Hooks, Shortcuts
 from mazeclaims.nn.transformer import Transformer
 from mazeclaims.solvers.checked import call_user_code
 
@@ -211,7 +212,7 @@ class Model(Interventions, NetworkSolver):
         """
         if not prompts:
             return np.empty((0, self.vocabulary))
-        return np.concatenate(self._last_log_probs(prompts, hooks, [1] * len(prompts)))
+        return self._last_log_probs(prompts, hooks, [1] * len(prompts))
 
     def log_probs(self, prompts: Sequence[Prompt]) -> Floats:
         """Run the network without hooks.
@@ -237,8 +238,10 @@ class Model(Interventions, NetworkSolver):
         counts = [len(p.path) + 1 - start for p, start in zip(prompts, starts, strict=True)]
         if any(start < 0 or count < 1 for start, count in zip(starts, counts, strict=True)):
             raise InputError("each of `starts` must be from 0 to the length of its prompt's path")
-        if not self.tokeniser_spec.pad or not prompts:
-            return self._last_log_probs(prompts, hooks, counts)
+        if not prompts:
+            return []
+        if not self.tokeniser_spec.pad:
+            return np.split(self._last_log_probs(prompts, hooks, counts), np.cumsum(counts)[:-1])
 
         # With left padding, each step shifts the list, so each prefix needs a pass of its own.
         prefixes = [
@@ -253,62 +256,94 @@ class Model(Interventions, NetworkSolver):
 
         return np.split(self.run(prefixes, hooks_for_prefixes), np.cumsum(counts)[:-1])
 
-    def run_first_blocks(self, batch: Batch, hooks: Hooks, layers: int) -> None:
-        """Run only the first ``layers`` blocks, for the sake of what the hooks read."""
+    def run_first_blocks(
+        self, batch: Batch, hooks: Hooks, layers: int, wanted: Bools | None = None
+    ) -> None:
+        """Run only the first blocks, for the sake of what the hooks read.
 
-        def after(layer: int, stream: Tensor) -> None:
-            if hooks.after:
-                hooks.after(layer, stream)
+        Args:
+            batch: The prompts, from ``batches``.
+            hooks: The hooks that read the activations.
+            layers: The number of blocks at which they are called.
+            wanted: The tokens that they read, as (row, token). If this is given, the stream may be
+                undefined at the others, and the hooks must change nothing and copy what they keep.
+        """
+        name = "after" if hooks.after or hooks.attention else "before"
+        own = hooks.after if name == "after" else hooks.before
+
+        def then_stop(layer: int, stream: Tensor) -> None:
+            if own:
+                own(layer, stream)
             if layer + 1 == layers:
                 raise _StopPass
 
-        shifted = self._shifted_past_prefix(batch, replace(hooks, after=after))
+        stopping = (
+            replace(hooks, after=then_stop) if name == "after" else replace(hooks, before=then_stop)
+        )
+        shifted = self._shifted_past_prefix(batch, stopping)
+        if wanted is not None and self.decoder.takes_shortcuts:
+            shifted = replace(shifted, shortcuts=Shortcuts(wanted, layers, True, batch.length))
         with suppress(_StopPass):
             self.decoder.run(*batch.ids_and_positions(), shifted)
 
     def batches(self, prompts: Sequence[Prompt]) -> Iterator[Batch]:
         """Group the prompts into batches, refusing any that the network cannot read."""
+        return self._batches(prompts, alike_together=self.decoder.takes_shortcuts)
+
+    def _batches(self, prompts: Sequence[Prompt], *, alike_together: bool) -> Iterator[Batch]:
         if any(prompt.slots for prompt in prompts) and not self.reads_slots:
             raise Unreadable("needs a model whose tokens can be given positions")
-        return make_batches(prompts, self.tokeniser)
+        return make_batches(prompts, self.tokeniser, alike_together=alike_together)
 
     def _last_log_probs(
         self, prompts: Sequence[Prompt], hooks: BatchHooks, counts: Sequence[int]
-    ) -> list[Floats]:
-        """Return, for prompt i, the log-probabilities at its last ``counts[i]`` tokens."""
-        size = max((prompt.size for prompt in prompts), default=0)
-        may_cache = self.uses_kv_cache and is_worth_caching(prompts)
-        answers: dict[int, Floats] = {}
-        for batch in self.batches(prompts):
-            lengths = dict(zip(batch.rows, batch.lengths, strict=True))
-            # Logits are computed from the first token at which any row needs them.
-            first = min(length - counts[row] for row, length in lengths.items())
-            keep = batch.length - first
-            wanted = [counts[row] for row in batch.rows] if may_cache else None
-            logits = self._logits(batch, _hooks_for(batch, hooks), keep, wanted)
-            log_probs = self.tokeniser.to_standard_columns(logits.log_softmax(-1).numpy(), size)
-            for row, by_token in zip(batch.rows, log_probs.astype(np.float64), strict=True):
-                end = lengths[row] - first
-                answers[row] = by_token[end - counts[row] : end]
-        return [answers[row] for row in range(len(prompts))]
+    ) -> Floats:
+        """Return the log-probabilities at the last ``counts[i]`` tokens of each prompt in turn."""
+        size, ends = max(prompt.size for prompt in prompts), np.cumsum(counts)
+        # Hooks that are not made for each batch may count on like prompts keeping their order.
+        shares = self.decoder.takes_shortcuts and (hooks is NO_HOOKS or callable(hooks))
+        may_cache = self.uses_kv_cache and is_worth_caching(prompts, shares_lists=shares)
+        places, answers = [], []
+        for batch in self._batches(prompts, alike_together=shares):
+            of_rows = [counts[row] for row in batch.rows]
+            logits = self._logits(batch, _hooks_for(batch, hooks), of_rows, may_cache=may_cache)
+            answers.append(self.tokeniser.to_standard_columns(logits.log_softmax(-1).numpy(), size))
+            shifts = ends[batch.rows] - np.cumsum(of_rows)  # from the batch's order to the call's
+            places.append(np.arange(len(logits)) + np.repeat(shifts, of_rows))
+        return np.concatenate(answers, dtype=np.float64)[np.concatenate(places).argsort()]
 
-    def _logits(self, batch: Batch, hooks: Hooks, keep: int, counts: list[int] | None) -> Tensor:
-        """Return the logits at the batch's last ``keep`` tokens.
-
-        Given ``counts``, the pass may use the cache, and then defines only each row's last logits.
-        """
+    def _logits(self, batch: Batch, hooks: Hooks, counts: list[int], *, may_cache: bool) -> Tensor:
+        """Return the logits at the last ``counts[i]`` tokens of each row i in turn."""
+        wanted = batch.last_tokens(counts)
+        spares_lists = hooks.leaves_untouched(batch.question_start)
         shifted = self._shifted_past_prefix(batch, hooks)
-        if self.is_native:
-            shifted = replace(shifted, lengths=batch.lengths)  # so that the kernels skip padding
-        ids, positions = batch.ids_and_positions()
-        if not (counts and hooks.leaves_untouched(batch.question_start)):
-            return self.decoder.run(ids, positions, shifted, keep)
-        listed = len(batch.prefix) + batch.question_start
-        lists = [(prompt.edges, prompt.slots, listed) for prompt in batch.prompts]
+        if self.decoder.takes_shortcuts:
+            shifted = replace(
+                shifted, shortcuts=self._shortcuts(batch, hooks, wanted, spares_lists)
+            )
+        listed = len(batch.prefix) + batch.question_start if may_cache and spares_lists else 0
+        lists = [(prompt.edges, prompt.slots, listed) for prompt in batch.prompts if listed]
         ends = [len(batch.prefix) + length for length in batch.lengths]
-        wanted = [range(end - count, end) for end, count in zip(ends, counts, strict=True)]
-        with self._caching(shifted, lists, listed, wanted) as with_lists:
-            return self.decoder.run(ids, positions, with_lists, keep)
+        ranges = [range(end - count, end) for end, count in zip(ends, counts, strict=True)]
+        first = wanted.any(axis=0).argmax()  # the first token at which any row needs logits
+        with self._caching(shifted, lists, listed, ranges) as with_lists:
+            logits = self.decoder.run(
+                *batch.ids_and_positions(), with_lists, batch.length - int(first)
+            )
+        return torch.from_numpy(logits.numpy()[wanted[:, first:]])
+
+    def _shortcuts(
+        self, batch: Batch, hooks: Hooks, wanted: Bools, spares_lists: bool
+    ) -> Shortcuts:
+        """Return what the kernels may leave out, if only the wanted tokens need logits."""
+        if hooks.after or hooks.attention:  # which see every token but the padding
+            return Shortcuts(batch.last_tokens(batch.lengths), self.layers)
+        if hooks.before:
+            return Shortcuts(wanted, self.layers)
+        shareable = batch.length
+        if hooks.hidden is not None and len(hooks.hidden) > 1:  # each row has its own mask
+            shareable = batch.question_start if spares_lists else 0
+        return Shortcuts(wanted, self.layers, in_place=True, shareable=shareable)
 
     @contextmanager
     def _caching(

@@ -7,8 +7,10 @@ same ``Hooks`` work on our own networks and on those of other libraries: pass th
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import torch
 from jaxtyping import Bool, Float
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -37,6 +39,26 @@ class CachedLists:
 
 
 @dataclass(frozen=True)
+class Shortcuts:
+    """What our kernels may leave out of a pass. The stream is undefined wherever they do.
+
+    Attributes:
+        wanted: The tokens at which the last block's output is needed, as (row, token). No block
+            computes the tokens after a row's last wanted one.
+        blocks: The number of blocks that the pass runs.
+        in_place: Whether nothing changes the stream between blocks, or keeps it without a copy. The
+            kernels then overwrite it, and compute its embeddings themselves.
+        shareable: The number of first tokens that no hook treats differently in different rows. As
+            far as a row repeats the one before it within these, it is not computed again.
+    """
+
+    wanted: NDArray[np.bool_]
+    blocks: int
+    in_place: bool = False
+    shareable: int = 0
+
+
+@dataclass(frozen=True)
 class Hooks:
     """What to read or change during a forward pass.
 
@@ -52,7 +74,7 @@ class Hooks:
         hidden: A boolean mask of shape (batch, layer, query, key), which is True where the query
             must not attend to the key. Its first two axes may have length one, to broadcast.
         lists: Cached keys and values, which let a pass skip a list. ``Model`` sets this.
-        lengths: Each row's length, which lets our kernels skip its padding. ``Model`` sets this.
+        shortcuts: What our kernels may leave out, such as padding. ``Model`` sets this.
         overwritten: The number of first tokens whose stream ``before`` replaces at every block.
             Our kernels then skip their outputs. Every row must be longer than that.
 
@@ -72,7 +94,7 @@ class Hooks:
     attention: LayerHook | None = None
     hidden: Bool[Tensor, "#batch #layer query key"] | None = None
     lists: CachedLists = field(default_factory=CachedLists)
-    lengths: Sequence[int] = ()
+    shortcuts: Shortcuts | None = None
     overwritten: int = 0
 
     def hidden_at(self, layer: int) -> Bool[Tensor, "#batch 1 query key"]:
@@ -81,11 +103,17 @@ class Hooks:
         index = layer if self.hidden.shape[1] > 1 else 0
         return self.hidden[:, index, None]
 
+    @property
+    def calls_functions(self) -> bool:
+        """Whether there is a hook other than the mask."""
+        return bool(self.before or self.after or self.attention)
+
     def leaves_untouched(self, tokens: int) -> bool:
         """Return whether these hooks neither read nor change the first ``tokens`` tokens."""
-        if self.before or self.after or self.attention:
+        if self.calls_functions:
             return False
-        return self.hidden is None or not self.hidden[:, :, :tokens].any()
+        # NumPy's ``any`` is many times quicker than torch's.
+        return self.hidden is None or not self.hidden[:, :, :tokens].cpu().numpy().any()
 
     def skipping_prefix(self, tokens: int) -> "Hooks":
         """Adapt these hooks to rows that start with extra tokens, such as a model's start token.

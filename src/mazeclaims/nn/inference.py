@@ -9,14 +9,16 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
 import torch
 from jaxtyping import Float
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from mazeclaims.nn.hooks import Hooks, causal_mask
+from mazeclaims.nn.hooks import Hooks, Shortcuts, causal_mask
 from mazeclaims.nn.kernels import pointer_array, pointers
-from mazeclaims.nn.transformer import EPS, Block, Ops
+from mazeclaims.nn.transformer import EPS, Block, Ops, Transformer
 
 HAS_ONEDNN: bool = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
 
@@ -57,17 +59,22 @@ def quick_attention(
 
 
 class _Pass(ctypes.Structure):
-    """The struct ``Pass`` of kernels.cpp. The fields must be in the same order as there."""
+    """The struct ``Pass`` of inference.h. The fields must be in the same order as there."""
 
-    SIZES = "batch", "tokens", "keep", "listed", "layer", "heads", "mlp_width"
+    SIZES = "batch", "tokens", "listed", "layer", "heads", "mlp_width", "vocabulary", "context"
     _fields_ = (
         *((name, ctypes.c_int) for name in SIZES),
         ("eps", ctypes.c_float),
-        ("row_strides", ctypes.c_int64 * 2),
+        ("rotation_step", ctypes.c_int64),
+        ("hidden_step", ctypes.c_int64),
+        ("needed", ctypes.c_void_p),
+        ("repeated", ctypes.c_void_p),
         ("memories", ctypes.POINTER(ctypes.c_void_p)),
         ("known", ctypes.POINTER(ctypes.c_bool)),
-        ("lengths", ctypes.POINTER(ctypes.c_int)),
-        ("tensors", ctypes.c_void_p * 7),
+        ("hidden", ctypes.c_void_p),
+        ("rotation", ctypes.c_void_p),
+        ("weights", ctypes.c_void_p * 4),
+        ("look_up", ctypes.c_void_p * 4),
     )
 
 
@@ -77,54 +84,94 @@ def _with_contiguous_rows(tensor: Tensor, *shape: int) -> Tensor:
     return rows if rows[0].is_contiguous() else rows.contiguous()
 
 
+def _repeated_tokens(
+    ends: NDArray[np.int64], shareable: int, *contents: NDArray[np.generic]
+) -> NDArray[np.int64]:
+    """Return how many first tokens each row has in common with the row before it.
+
+    Args:
+        ends: The number of tokens that each row computes.
+        shareable: The most tokens that may count.
+        *contents: What must be equal in the two rows, each as (row, token) or as (1, token).
+    """
+    differs = np.arange(contents[0].shape[1] + 1) >= np.minimum(ends[1:], ends[:-1])[:, None]
+    for content in contents:
+        if len(content) > 1:
+            differs[:, :-1] |= content[1:] != content[:-1]
+    return np.append(0, np.minimum(differs.argmax(axis=1), shareable))
+
+
 class KernelOps(Ops):
-    """Runs blocks with the C++ kernels, in fp32 on a CPU. Hooks cannot read the attention.
+    """Runs one pass with the C++ kernels, in fp32 on a CPU. Hooks cannot read the attention.
 
     The kernels skip the tokens of a list whose keys and values are cached (see ``CachedLists``),
-    so the residual stream at those tokens is undefined.
+    and those that the hooks' ``Shortcuts`` allow. The residual stream is undefined at those tokens.
     """
 
-    def __init__(self, library: ctypes.CDLL, hooks: Hooks) -> None:
-        self.library = library
-        self.hooks = hooks
-        lists = hooks.lists
-        self._list_tokens = lists.memories[0].shape[1] if lists.memories else 0
-        self._memories = pointer_array(lists.memories)
-        self._known = (ctypes.c_bool * len(lists.known))(*lists.known)
-        self._lengths = (ctypes.c_int * len(hooks.lengths))(*hooks.lengths)
+    def __init__(self, library: ctypes.CDLL, hooks: Hooks, shortcuts: Shortcuts) -> None:
+        self.library, self.hooks, self.shortcuts = library, hooks, shortcuts
+        self._call = _Pass(eps=EPS)
+        self._call.batch, self._call.tokens = shortcuts.wanted.shape
+        if memories := hooks.lists.memories:
+            self._call.listed = memories[0].shape[1]
+            self._call.memories = pointer_array(memories)
+            self._call.known = (ctypes.c_bool * len(memories))(*hooks.lists.known)
+        self._look_up: list[Tensor | None] = []  # the ids, the positions and their two tables
+
+    def embed(self, network: Transformer, tokens: Tensor, positions: Tensor) -> Tensor:
+        """Work out which tokens the pass needs, and return the stream for its first block."""
+        self._choose_tokens(tokens.numpy(), positions.numpy())
+        if self.hooks.before or not self.shortcuts.in_place:
+            return super().embed(network, tokens, positions)
+        call, config = self._call, network.config
+        call.vocabulary, call.context = config.vocabulary, int(positions.numpy().max()) + 1
+        for indices, rows in (
+            (tokens.numpy(), config.vocabulary),
+            (positions.numpy(), config.context),
+        ):
+            if not 0 <= indices.min() <= indices.max() < rows:  # the kernels would not notice
+                raise IndexError("a token's id or position is outside the network's embeddings")
+        self._look_up = [
+            tokens.long().contiguous(),
+            positions.long().expand_as(tokens).contiguous(),
+            network.embed.weight.contiguous(),
+            None if network.pos_embed is None else network.pos_embed.weight.contiguous(),
+        ]
+        return torch.zeros(*tokens.shape, config.width, dtype=self.dtype)
+
+    def _choose_tokens(self, ids: NDArray[np.int64], positions: NDArray[np.int64]) -> None:
+        """Choose the tokens that get an output in the last block, and in the blocks before it."""
+        wanted, token = self.shortcuts.wanted, np.arange(ids.shape[1])
+        ends = (wanted * (token + 1)).max(axis=1)
+        self._repeated = _repeated_tokens(ends, self.shortcuts.shareable, ids, positions, wanted)
+        self._call.repeated = self._repeated.ctypes.data
+        # A repeated token's output is only a copy, which nothing but a hook would read.
+        starts = self.hooks.overwritten if self.hooks.calls_functions else self._repeated[:, None]
+        self._needed_earlier = (token >= starts) & (token < ends[:, None])
+        self._needed_last = np.ascontiguousarray(wanted & (token >= self.hooks.overwritten))
 
     def block(self, block: Block, x: Tensor, rotation: Tensor | None, keep: int) -> Tensor:
         """Apply a whole block in one call of the kernels."""
-        batch, tokens, width = x.shape
-        if keep > (needed := tokens - self.hooks.overwritten):
-            skipped = x[:, tokens - keep : tokens - needed]  # any values will do
-            return torch.cat([skipped, self.block(block, x, rotation, needed)], dim=1)
-        hidden = None
+        call, (batch, tokens, _) = self._call, x.shape
+        call.layer, call.heads = block.layer, block.heads
+        is_last = block.layer + 1 == self.shortcuts.blocks
+        call.needed = (self._needed_last if is_last else self._needed_earlier).ctypes.data
         if self.hooks.hidden is not None:
             mask = self.hooks.hidden_at(block.layer)[:, 0]
             hidden = _with_contiguous_rows(mask, batch, tokens, tokens)
+            call.hidden, call.hidden_step = hidden.data_ptr(), hidden.stride(0)
         if rotation is not None:
-            rotation = _with_contiguous_rows(rotation, batch, *rotation.shape[1:])
+            rotation = rotation.contiguous()
+            call.rotation = rotation.data_ptr()
+            call.rotation_step = rotation.stride(0) if len(rotation) > 1 else 0
         linears = block.qkv, block.attn_out, block.mlp_in, block.mlp_out
-        inputs = [x.contiguous(), *(linear.weight.contiguous() for linear in linears)]
-        call = _Pass(
-            batch=batch,
-            tokens=tokens,
-            keep=keep,
-            listed=self._list_tokens,
-            layer=block.layer,
-            heads=block.heads,
-            mlp_width=block.mlp_in.out_features,
-            eps=EPS,
-            row_strides=tuple(0 if each is None else each.stride(0) for each in (rotation, hidden)),
-            memories=self._memories if self._list_tokens else None,
-            known=self._known,
-            lengths=self._lengths if self.hooks.lengths else None,
-            tensors=tuple(pointers(hidden, rotation, *inputs)),
-        )
-        y = x.new_empty(batch, keep, width)
-        self.library.infer(ctypes.byref(call), *pointers(y))
-        return y
+        weights = [linear.weight.contiguous() for linear in linears]
+        call.mlp_width, call.weights = len(weights[2]), tuple(pointers(*weights))
+        call.look_up = () if block.layer else tuple(pointers(*self._look_up))
+        if not self.shortcuts.in_place:
+            x = x.clone(memory_format=torch.contiguous_format)
+        self.library.infer(ctypes.byref(call), *pointers(x))
+        return x if keep == tokens else x[:, -keep:]
 
 
 class TorchOps(Ops):

@@ -35,6 +35,13 @@ class Ops:
 
     dtype = torch.float32
 
+    def embed(self, network: "Transformer", tokens: Tensor, positions: Tensor) -> Tensor:
+        """Return the stream that enters the first block."""
+        x: Tensor = network.embed(tokens)
+        if network.pos_embed is not None:
+            x += network.pos_embed(positions)
+        return x.to(self.dtype)
+
     def block(self, block: "Block", x: Tensor, rotation: Tensor | None, keep: int) -> Tensor:
         """Apply a block to the stream ``x``, and return the stream at the last ``keep`` tokens."""
         qkv = self.project(block.qkv, self.normalise(x))
@@ -147,10 +154,7 @@ class Transformer(nn.Module):
         length = tokens.shape[1]
         if positions is None:
             positions = torch.arange(length, device=tokens.device)[None]
-        x = self.embed(tokens)
-        if self.pos_embed is not None:
-            x += self.pos_embed(positions)
-        x = x.to(ops.dtype)
+        x = ops.embed(self, tokens, positions)
         rotation = None if self.rope is None else self.rope[positions]
         for depth, block in enumerate(self.blocks, start=1):
             is_last = depth == len(self.blocks)

@@ -33,7 +33,7 @@ from mazeclaims.solvers.protocol import (
 T = TypeVar("T")
 LogProbs = NDArray[np.float32]  # of one prompt. Networks compute in fp32, so this loses nothing.
 
-CHUNK = 500  # how many prompts are answered, and saved, together
+CHUNK = 500  # how many prompts are answered together, if their answers are saved in a store
 WAIT_SECONDS = 60  # how long to wait for another process that is writing to the store
 # A store with one of these errors is deleted. Any other error, such as a lock, a full disk or too
 # many open files, leaves the file as it is.
@@ -139,12 +139,14 @@ class Cached(Wrapper):
         """Yield, in chunks, the distinct prompts that are neither in memory nor in the store."""
         answers = _answers_in_memory(self)
         new = list(dict.fromkeys(prompt for prompt in prompts if prompt not in answers))
+        if not self.store:
+            # All go together, since a network saves time on prompts of one call that begin alike.
+            yield from filter(None, [new])
+            return
         for start in range(0, len(new), CHUNK):
             chunk = new[start : start + CHUNK]
-            if self.store:
-                answers.update(self.store.load(chunk))
-                chunk = [prompt for prompt in chunk if prompt not in answers]
-            if chunk:
+            answers.update(self.store.load(chunk))
+            if chunk := [prompt for prompt in chunk if prompt not in answers]:
                 yield chunk
 
     def _keep(self, prompts: Sequence[Prompt], log_probs: Floats) -> None:

@@ -71,6 +71,11 @@ class Decoder(ABC):
     def untrained(self, seed: int) -> "Decoder":
         """Return a decoder of the same architecture, with random weights."""
 
+    @property
+    def takes_shortcuts(self) -> bool:
+        """Whether it uses ``Hooks.shortcuts``, so that padding and repeated tokens cost nothing."""
+        return False
+
     def cache_shape(self, tokens: int, hooks: Hooks) -> tuple[int, ...] | None:
         """Return the shape of a buffer for the keys and values of a row's first tokens.
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from mazeclaims.models.backends.decoder import Decoder
-from mazeclaims.nn.hooks import Hooks, causal_mask
+from mazeclaims.nn.hooks import NO_HOOKS, Hooks, Shortcuts, causal_mask
 from mazeclaims.nn.inference import KernelOps, TorchOps, quick_linear
 from mazeclaims.nn.initial import random_network
 from mazeclaims.nn.kernels import load_kernels
@@ -75,6 +75,14 @@ class NativeDecoder(Decoder):
             return None
         return load_kernels(self.module.config, weight.dtype)
 
+    @property
+    def takes_shortcuts(self) -> bool:
+        """Whether the kernels run its passes, and no torch hook of a user's watches the stream."""
+        modules = *self.module.children(), *self.blocks
+        # Torch has no public way to ask for a module's hooks.
+        is_watched = any(each._forward_hooks or each._forward_pre_hooks for each in modules)
+        return not is_watched and self.kernels_for(NO_HOOKS) is not None
+
     def cache_shape(self, tokens: int, hooks: Hooks) -> tuple[int, ...] | None:
         """Return the shape in which the kernels cache so many tokens. Plain torch caches none."""
         config = self.module.config
@@ -85,12 +93,18 @@ class NativeDecoder(Decoder):
         # The last block usually computes only the kept tokens, but these hooks must see them all.
         if hooks.after or hooks.attention:
             keep = ids.shape[1]
-        kernels = self.kernels_for(hooks)
         ops: Ops = TorchOps(hooks, self.module.embed.weight.dtype)
-        if kernels:
-            ops = (_ShowingAttention if hooks.attention else KernelOps)(kernels, hooks)
+        if kernels := self.kernels_for(hooks):
+            shortcuts = hooks.shortcuts or self._only_last_tokens(ids, keep)
+            ops = (_ShowingAttention if hooks.attention else KernelOps)(kernels, hooks, shortcuts)
         logits: Tensor = self.module(ids, positions, ops, keep)
         return logits
+
+    def _only_last_tokens(self, ids: Tensor, keep: int) -> Shortcuts:
+        """Return the one shortcut that is always safe: the last block skips unwanted outputs."""
+        wanted = np.zeros(ids.shape, bool)
+        wanted[:, -keep:] = True
+        return Shortcuts(wanted, len(self.blocks))
 
     def untrained(self, seed: int) -> "NativeDecoder":
         """Return a decoder of the same architecture, with random weights."""

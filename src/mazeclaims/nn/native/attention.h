@@ -8,9 +8,8 @@
 #endif
 
 // Computes attention for one row at a time, and owns the working space, which all rows reuse.
-// The keys and values of a row's first `past` tokens come from a cache.
 struct Attention {
-  int tokens, heads, shared, keep, past = 0;  // a caller may lower `tokens` for a shorter row
+  int tokens, heads, shared, keep;  // a caller may lower `tokens` for a shorter row
   const int mask_width = tokens;
   Keys k{tokens}, v{tokens};
   // `o` holds a head's output in the forward pass, and that output's gradient in the backward pass.
@@ -19,21 +18,20 @@ struct Attention {
   Matrix weights{tokens}, slopes{tokens}, scratch{tokens};
 
   // Runs the forward pass if d_y is null, and otherwise the backward pass.
-  //   qkv       the queries, keys and values of the new tokens, as (tokens - past, 3, heads, DIM)
+  //   qkv       the queries, keys and values, as (tokens, 3, heads, DIM). Only the last `keep` queries are read.
   //   d_y       the gradient of attention's output
   //   out       receives the output, as (keep, heads, DIM), or in the backward pass the gradient of qkv
-  //   earlier   the cached keys and values, as (past, 2, heads, DIM)
+  //   token_of  for each of those queries' places in qkv, the token that it belongs to, if that is another
   //   hidden    a mask (query, key) that is true where attention is forbidden
   void operator()(const float* qkv, const int64_t* block_start, const float* d_y, float* out,
-                  const float* earlier = nullptr, const bool* hidden = nullptr) {
-    if (!past) earlier = qkv;  // a placeholder, which is never read
+                  const int* token_of = nullptr, const bool* hidden = nullptr) {
     const int width = heads * DIM, skip = tokens - keep;
     const float scale = 1 / __builtin_sqrtf(DIM), log2e = 1.44269504f;
     vec *weights = this->weights.row(0), *slopes = this->slopes.row(0);
     for (int at = 0; at < width; at += DIM) {  // one head at a time
-      q.read(qkv + (skip - past) * 3 * width + at, skip, tokens, 3 * width);
-      k.read(earlier + at, past, qkv + width + at, tokens, width);
-      v.read(earlier + width + at, past, qkv + 2 * width + at, tokens, width);
+      q.read(qkv + skip * 3 * width + at, skip, tokens, 3 * width);
+      k.read(qkv + width + at, tokens, 3 * width);
+      v.read(qkv + 2 * width + at, tokens, 3 * width);
       (d_y ? k : v).prepare_to_gather(tokens);
       if (d_y) {
         o.read(d_y + at, skip, tokens, width);
@@ -42,7 +40,7 @@ struct Attention {
         o.clear(skip);
       }
       for (int first = skip; first < tokens; first += LANES) {
-        Tile tile(first, tokens, shared, block_start);
+        Tile tile(first, tokens, shared, block_start, token_of);
         dot(tile, weights, k, q);
         if (hidden) tile.hide(weights, hidden, tokens, mask_width);
         const vec inverse = tile.softmax(weights, shared, scale * log2e);

@@ -2,6 +2,8 @@
 #pragma once
 #include "vectors.h"
 
+enum { QKV, ATTN_OUT, MLP_IN, MLP_OUT };  // the order in which Python gives a block's weights
+
 // Returns a matrix's transpose, with `gap` unused floats after each of its rows.
 // `rows`, `columns` and `gap` must be multiples of LANES.
 static Floats transposed(const float* from, int rows, int columns, int gap = 0) {

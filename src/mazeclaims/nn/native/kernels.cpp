@@ -1,7 +1,7 @@
 // The entry points of the CPU kernels, which Python calls through ctypes.
 //
 //   block, block_gradient   one transformer block on packed training rows, forward and backward
-//   infer                   one block without gradients, with cached keys and values
+//   infer                   one block without gradients, at only the tokens that are needed
 //   attend                  causal attention alone
 //
 // Each works through a batch one row (one sequence) at a time, so that the row's activations never
@@ -14,6 +14,7 @@
 //   factors.h, products.h           dense matrix products
 //   sparse.h                        products that skip the MLP's inactive units
 //   tile.h, scores.h, attention.h   attention
+//   inference.h                     the steps of `infer`
 //   amx.h, *_amx.h                  the same products on Intel's matrix unit (AMX)
 //
 // Names that recur:
@@ -33,6 +34,9 @@
 #else
 #include "products.h"
 struct MatrixUnit {};
+#endif
+#if !BF16
+#include "inference.h"
 #endif
 
 // Whether to skip the MLP's inactive units. Where bf16 is in use, dense products are faster still.
@@ -65,7 +69,6 @@ struct Call {
     return r;
   }
 };
-enum { QKV, ATTN_OUT, MLP_IN, MLP_OUT };  // the order of `weights`
 
 // The dense steps of a block, for one row: from x to the queries, keys and values, and from
 // attention's output to the MLP's hidden layer.
@@ -86,7 +89,7 @@ struct Projections {
     qkv.multiply_columns(r.qkv + skip * 3 * width, normal + skip * width, r.keep, 0, width);
     qkv.multiply_columns(r.qkv, normal, r.tokens, width, 3 * width);
 #endif
-    if (r.rotation) rotate(r.qkv, r.rotation, r.qkv, r.tokens, r.heads, 1);
+    if (r.rotation) rotate(r.qkv, r.rotation, r.tokens, r.heads, 1);
   }
   void after_attention(const Call& r, float* normal) const {
     attn_out.multiply(r.middle, r.x + (r.tokens - r.keep) * r.width(), r.attended, r.keep);
@@ -129,54 +132,13 @@ extern "C" void block(const Call& call, float* y) {
   }
 }
 
-// The sizes and tensors of one call of `infer`. `_Pass` in inference.py must match this layout.
-// A row's memory is the cache of the keys and values of its first `listed` tokens, its list.
-struct Pass {
-  int batch, tokens, keep, listed, layer, heads, mlp_width;
-  float eps;
-  int64_t rotation_step, hidden_step;  // the strides of `rotation` and `hidden` from row to row
-  float* const* memories;              // each row's memory, as (layer, token, 2, width); or null
-  const bool* known;                   // whether each row's memory can be read, or must be written
-  const int* lengths;                  // each row's length without its padding; or null
-  const bool* hidden;                  // the attention that is forbidden, as (query, key); or null
-  const float *rotation, *x, *weights[4];
-};
-
-// Runs a causal block forward, and keeps nothing for a gradient, so all rows share one row's space.
-// A row gets no output at the tokens of a list that is read from its memory, and zeros at padding.
-extern "C" void infer(const Pass& pass, float* y) {
-  const int width = pass.heads * DIM, tokens = pass.tokens, listed = pass.listed, mlp_width = pass.mlp_width;
-  const std::vector<int64_t> block_start(tokens);
-  Floats normal(tokens * width), qkv(tokens * 3 * width), attended(tokens * width), middle(tokens * width);
-  Floats hidden(tokens * mlp_width);
-  Call r{1, tokens, pass.keep, tokens, pass.heads, mlp_width, pass.eps};
-  std::copy_n(pass.weights, 4, r.weights);
-  r.qkv = qkv.data(), r.attended = attended.data(), r.middle = middle.data(), r.hidden = hidden.data();
-  const int gap = width % 128 ? 0 : 16;  // without it, the weights' rows would share a few cache sets
-  const auto mlp_out = transposed(r.weights[MLP_OUT], width, mlp_width, gap);
-  const Projections projections(r);
-  Active active;
-  Attention attention{tokens, pass.heads, tokens, pass.keep};
-  for (int64_t b = 0; b < pass.batch; b++) {
-    float* memory = pass.memories ? pass.memories[b] + (int64_t)pass.layer * listed * 2 * width : nullptr;
-    const int past = memory && pass.known[b] ? listed : 0, padding = pass.lengths ? tokens - pass.lengths[b] : 0;
-    r.tokens = tokens - padding - past, r.keep = std::min(pass.keep - padding, r.tokens);
-    attention.tokens = tokens - padding, attention.keep = r.keep, attention.past = past;
-    r.x = pass.x + (b * tokens + past) * width;
-    if (pass.rotation) r.rotation = pass.rotation + b * pass.rotation_step + past * 2 * DIM;
-    // Prefetch the row's memory: it is not in the CPU's cache, and attention reads it in strides.
-    for (int i = 0; i < past * 2 * width; i += 16) __builtin_prefetch(memory + i, 0, 2);
-    projections.before_attention(r, normal.data());
-    for (int token = 0; memory && !past && token < listed; token++)
-      std::copy_n(r.qkv + (3 * token + 1) * width, 2 * width, memory + 2 * token * width);
-    attention(r.qkv, block_start.data(), nullptr, r.attended, memory, pass.hidden ? pass.hidden + b * pass.hidden_step : nullptr);
-    projections.after_attention(r, normal.data());
-    active.find(r.hidden, r.keep, mlp_width);
-    float* end = y + ((b + 1) * pass.keep - padding) * width;
-    active.multiply(end - r.keep * width, r.middle, r.hidden, mlp_out.data(), width, gap);
-    std::fill_n(end, padding * width, 0.f);
-  }
+#if !BF16
+// Runs a causal block forward, in place on the stream x, and keeps nothing for a gradient.
+extern "C" void infer(const Pass& pass, float* x) {
+  Inference inference(pass);
+  for (int b = 0; b < pass.batch; b++) inference.run_row(b, x + (int64_t)b * pass.tokens * inference.width);
 }
+#endif
 
 // Computes causal attention alone, for another library's model. qkv is (batch, tokens, 3, heads, DIM).
 extern "C" void attend(int batch, int tokens, int heads, const float* qkv, float* out) {
@@ -235,7 +197,7 @@ extern "C" void block_gradient(const Call& call, const float* d_y, float* d_x, f
     if (REPEAT) projections.before_attention(r, normal);
     else normalise(r.x, nullptr, normal, tokens, width, r.eps);
     attention(r.qkv, r.block_start, narrow, wide);
-    if (r.rotation) rotate(wide, r.rotation, wide, tokens, r.heads, -1);
+    if (r.rotation) rotate(wide, r.rotation, tokens, r.heads, -1);
     back(QKV, normal, wide, narrow, tokens);
     normalise(r.x, narrow, d_x, tokens, width, r.eps);
     for (int i = 0; i < keep * width; i++) d_x[(tokens - keep) * width + i] += d_middle[i];

@@ -36,9 +36,8 @@ struct Keys {
   explicit Keys(int rows) : plain(rows), tokens(PACK > 1 ? rows : 0), dims(PACK > 1 ? rows : 0) {}
   Matrix& by_token() { return PACK > 1 ? tokens : plain; }
   float* by_dim() { return (float*)(PACK > 1 ? dims : plain).row(0); }
-  void read(const float* earlier, int past, const float* fresh, int rows, int width) {
-    plain.read(earlier, 0, past, 2 * width);
-    plain.read(fresh, past, rows, 3 * width);
+  void read(const float* from, int rows, int stride) {
+    plain.read(from, 0, rows, stride);
     if (PACK == 1) return;
     for (int i = 0; i < rows * PARTS; i++) across(by_dim() + i * LANES / PACK, plain.data[i]);
   }

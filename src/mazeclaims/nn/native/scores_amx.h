@@ -14,9 +14,8 @@ static inline vec as_factor(vec x) { return (vec)(((uvec)x + 0x8000) & 0xffff000
 struct Keys {
   Matrix plain, turned;
   explicit Keys(int rows) : plain(rows), turned(rows) {}
-  void read(const float* earlier, int past, const float* fresh, int rows, int width) {
-    plain.read(earlier, 0, past, 2 * width);
-    plain.read(fresh, past, rows, 3 * width);
+  void read(const float* from, int rows, int stride) {
+    plain.read(from, 0, rows, stride);
     for (int i = 0; i < rows * PARTS; i++) plain.data[i] = as_factor(plain.data[i]);
   }
   void prepare_to_gather(int rows) {

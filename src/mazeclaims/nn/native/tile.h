@@ -1,4 +1,4 @@
-// A tile of attention: LANES consecutive queries, the keys that they see, and the softmax over those.
+// A tile of attention: LANES queries, the keys that they see, and the softmax over those.
 #pragma once
 #include "vectors.h"
 
@@ -36,15 +36,16 @@ struct Matrix {
 // and (j < shared or j >= block_start[i]). `scores[j]` holds key j's number for each query.
 struct Tile {
   static constexpr float NEVER = -1e30f;  // the score of a masked key
-  int first, begin[2], end[2];
-  ivec query, start;
+  int first, begin[2], end[2];  // `first` is the first query's row in its matrix
+  ivec query, start;            // each query's token, in rising order, and that token's block_start
 
-  Tile(int first, int tokens, int shared, const int64_t* block_start) : first(first) {
-    int stop = (std::min(first + LANES, tokens) + GROUP - 1) / GROUP * GROUP;
+  Tile(int first, int tokens, int shared, const int64_t* block_start, const int* token_of) : first(first) {
     for (int i = 0; i < LANES; i++) {
-      query[i] = std::min(first + i, tokens - 1);
+      const int row = std::min(first + i, tokens - 1);
+      query[i] = token_of ? token_of[row] : row;
       start[i] = block_start[query[i]];
     }
+    const int stop = (query[LANES - 1] + GROUP) / GROUP * GROUP;
     begin[0] = 0, end[0] = std::min(stop, (shared + GROUP - 1) / GROUP * GROUP);
     begin[1] = std::max(end[0], start[0] / GROUP * GROUP), end[1] = stop;
   }
@@ -57,9 +58,9 @@ struct Tile {
   // Masks the scores that `mask`, as (query, key), marks. Most queries have no mark and are skipped.
   void hide(vec* scores, const bool* mask, int tokens, int mask_width) const {
     for (int i = 0; i < LANES && first + i < tokens; i++) {
-      const bool* row = mask + (first + i) * mask_width;
-      if (!std::memchr(row, true, first + i)) continue;
-      for (int j = 0; j < first + i; j++)
+      const bool* row = mask + query[i] * mask_width;
+      if (!std::memchr(row, true, query[i])) continue;
+      for (int j = 0; j < query[i]; j++)
         if (row[j]) scores[j][i] = NEVER;
     }
   }
@@ -68,7 +69,7 @@ struct Tile {
   vec softmax(vec* scores, int shared, float scale) const {
     const vec hidden = vec{} + NEVER;
     for (int run = 0; run < 2; run++)
-      for (int j = std::max(begin[run], std::min(shared, first)); j < end[run]; j++) {
+      for (int j = std::max(begin[run], std::min(shared, (int)query[0])); j < end[run]; j++) {
         scores[j] = query >= j ? scores[j] : hidden;
         if (j >= shared) scores[j] = start <= j ? scores[j] : hidden;
       }
