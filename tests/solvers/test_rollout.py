@@ -13,6 +13,7 @@ from mazeclaims.mazes.rng import Stream
 from mazeclaims.mazes.tokens.vocabulary import ID_OF, PATH_END, SEPARATOR
 from mazeclaims.solvers import reference as r
 from mazeclaims.solvers.answer import Answer
+from mazeclaims.solvers.cached import AnswerStore, Cached
 from mazeclaims.solvers.rollout import distribution, roll_out
 
 J, A, B = (0, 1), (1, 1), (0, 2)  # a junction, and its two moves
@@ -114,6 +115,18 @@ def test_wrong_turns_at_different_steps_share_one_more_pass():
     early = along_corridor(2, 3, 4, 5, 4, 3, 2, 1, 0)
     late = along_corridor(5, 4, 3, 1, 0)  # which jumps over a cell
     assert passes_to_write(early, late) == 2
+
+
+def test_a_cached_network_drafts_only_where_it_has_no_answer(tmp_path):
+    right, wrong = along_corridor(2, 1, 0), along_corridor(3, 4, 5, 4, 3, 2, 1, 0)
+    prompts = [Prompt(4, tuple(pairwise(CORRIDOR)), p[0], CORRIDOR[0]) for p in (right, wrong)]
+    steps = [prompts[0].then(*right[:n]) for n in range(4)]
+    steps += [prompts[1], prompts[1].then(*wrong[:1])]
+    store = AnswerStore(tmp_path / "answers.db")
+    Cached(Follows(right, wrong), store).log_probs(steps)
+    network = Follows(right, wrong)  # another network, so only the store has those answers
+    assert [r.path for r in roll_out(Cached(network, store), prompts)] == [right, wrong]
+    assert network.passes == 1
 
 
 def test_a_loop_needs_no_more_passes_for_being_longer():

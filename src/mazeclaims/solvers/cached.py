@@ -122,6 +122,14 @@ class Cached(Wrapper):
         answers = _answers_in_memory(self)
         return np.array([answers[prompt] for prompt in prompts], np.float64)
 
+    def recall(self, prompts: Mapping[int, Prompt]) -> dict[int, LogProbs]:
+        """Return, by row, the answers that are in memory or, if none is, those in the store."""
+        answers = _answers_in_memory(self)
+        if self.store and not any(prompt in answers for prompt in prompts.values()):
+            answers.update(self.store.load(list(prompts.values())))
+        found = ((row, answers.get(prompt)) for row, prompt in prompts.items())
+        return {row: answer for row, answer in found if answer is not None}
+
     def prefetch_paths(self, solved: Sequence[Prompt]) -> None:
         """Answer every step of these paths, in one pass a path, before a rollout asks for them."""
         network = whole_path_reader(self.network)

@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mazeclaims._util.errors import Unreadable
 from mazeclaims.mazes.lattice import Cell
@@ -75,8 +76,8 @@ class Drafts:
     """
 
     def __init__(self, solver: Solver) -> None:
-        # A cached solver keeps its own answers, and has `prefetch_paths`.
-        self._network = None if isinstance(solver, Cached) else whole_path_reader(solver)
+        self._network = whole_path_reader(solver)
+        self._cached = solver if isinstance(solver, Cached) else None
         self._guides: dict[int, _Guide] = {}
         self._checked: dict[int, tuple[Path, Floats]] = {}
 
@@ -88,13 +89,16 @@ class Drafts:
                 known[row] = along[len(path) - len(drafted) - 1]
         return known
 
-    def renew(self, prompts: Mapping[int, Prompt]) -> dict[int, Floats]:
+    def renew(self, prompts: Mapping[int, Prompt]) -> Mapping[int, NDArray[np.floating]]:
         """Run the network along a new draft for each prompt, and return its ``answers``.
 
-        There are none if the solver is no network, or cannot read the drafts.
+        There are none if the solver is no network, or cannot read the drafts. If a ``Cached``
+        solver already has some of the answers, those are returned instead, and nothing is run.
         """
         if (network := self._network) is None:
             return {}
+        if self._cached and (kept := self._cached.recall(prompts)):
+            return kept
         drafts = [
             prompt.then(*self._guides.setdefault(row, _Guide(prompt)).draft(prompt.path))
             for row, prompt in prompts.items()

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mazeclaims._util import near_ties
 from mazeclaims._util.errors import Unreadable
@@ -50,7 +51,7 @@ def _sample(log_probs: Floats, temperature: float, uniform: Floats) -> Ints:
     return tokens
 
 
-def stack_answers(rows: Sequence[Floats]) -> Floats:
+def stack_answers(rows: Sequence[NDArray[np.floating]]) -> Floats:
     """Stack rows of log-probabilities. A row from a smaller grid may lack the last columns."""
     answers = np.full((len(rows), max(map(len, rows), default=0)), -np.inf)
     for answer, row in zip(answers, rows, strict=True):
