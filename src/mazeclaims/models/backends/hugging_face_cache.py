@@ -37,7 +37,7 @@ class _Tail:
 
 
 # A tail is freed with its list's buffer. It has at most about a quarter of that buffer's tokens.
-_TAILS: Any = WeakIdKeyDictionary()  # type: ignore[no-untyped-call]
+_TAILS: Any = WeakIdKeyDictionary()
 
 
 @dataclass(frozen=True)
