@@ -5,9 +5,11 @@ import sys
 
 import pytest
 
+SLOW_TO_LOAD = {"numpy", "torch", "sklearn", "scipy.stats", "matplotlib"}
+
 
 def libraries_imported_by(code):
-    report = "import sys; print(*{'numpy', 'torch'} & sys.modules.keys())"
+    report = f"import sys; print(*{SLOW_TO_LOAD} & sys.modules.keys())"
     done = subprocess.run(
         [sys.executable, "-c", f"{code}\n{report}"], capture_output=True, text=True, check=True
     )
@@ -19,7 +21,7 @@ def libraries_imported_by(code):
     [
         ("from mazeclaims.models.loading import find; find.find_model('prim').identity()", set()),
         ("import mazeclaims; mazeclaims.load('bfs')", {"numpy"}),
-        ("import mazeclaims; mazeclaims.load('prim')", {"numpy", "torch"}),
+        ("import mazeclaims; mazeclaims.load('prim'); mazeclaims.lab.junction", {"numpy", "torch"}),
     ],
 )
 def test_only_a_network_needs_torch_and_finding_one_needs_no_library(code, libraries):

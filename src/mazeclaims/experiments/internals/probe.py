@@ -18,7 +18,6 @@ from typing import Any, Literal, cast
 
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
-from sklearn.linear_model import Ridge
 
 from mazeclaims import stats
 from mazeclaims._util import near_ties
@@ -135,6 +134,8 @@ def _probes(features: Floats, labels: Bools) -> tuple[Floats, Floats]:
 def _alignment(features: Floats, reference: Floats, how: Alignment) -> Callable[[Floats], Floats]:
     """Fit a map from one model's activations to the reference model's, on the same mazes."""
     if how == "ridge":
+        from sklearn.linear_model import Ridge  # late, since scikit-learn is slow to load
+
         return cast(
             "Callable[[Floats], Floats]", Ridge(alpha=1e-3).fit(features, reference).predict
         )

@@ -8,9 +8,9 @@ one hop in each layer.
 """
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from sklearn.linear_model import Ridge
 
 from mazeclaims import stats
 from mazeclaims._util import near_ties
@@ -27,11 +27,16 @@ from mazeclaims.mazes.tokens.layout import target_position
 from mazeclaims.stats import Estimate
 from mazeclaims.stats.provenance import WithRows
 
+if TYPE_CHECKING:
+    from sklearn.linear_model import Ridge
+
 FITTING_MAZES = 600
 
 
-def distance_probes(subject: Subject) -> list[Ridge]:
+def distance_probes(subject: Subject) -> list["Ridge"]:
     """Fit a probe for each layer, which reads every cell's distance from the target."""
+    from sklearn.linear_model import Ridge  # late, since scikit-learn is slow to load
+
     mazes, size = subject.on("train").mazes, subject.mazes.size
     rng = mazes.stream("front")
     prompts = [permute_prompt_labels(p, rng) for p in mazes.take(FITTING_MAZES, "front")]
