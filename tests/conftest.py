@@ -31,12 +31,14 @@ def pytest_collection_finish():
     gc.set_threshold(50_000, 20, 20)
 
 
-@pytest.fixture(autouse=True)
-def own_cache(monkeypatch, tmp_path_factory):
-    """Keeps tests out of the user's cache folder. One run's processes share compiled kernels."""
+@pytest.fixture(autouse=True, scope="session")
+def own_cache(tmp_path_factory):
+    """Keeps tests and their fixtures out of the user's cache. One run shares compiled kernels."""
     base = tmp_path_factory.getbasetemp()
     run = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
-    monkeypatch.setenv("MAZECLAIMS_CACHE", str(run / "cache"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MAZECLAIMS_CACHE", str(run / "cache"))
+        yield
 
 
 @pytest.fixture(autouse=True, scope="session")

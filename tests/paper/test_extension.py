@@ -59,11 +59,17 @@ def paper(recorded, tmp_path, monkeypatch):
     return write
 
 
+def without_theme(folder):
+    """Drops Quarto's theme, which takes half of a render's time and bears on no refusal."""
+    settings = folder / "paper/_quarto.yml"
+    text = settings.read_text(encoding="utf-8")
+    settings.write_text(text.replace("  html:\n", "  html:\n    theme: none\n"), encoding="utf-8")
+    return folder
+
+
 @pytest.fixture
 def bare_paper(paper):
-    """The paper without Quarto's theme, which takes half of a render and bears on no refusal."""
-    settings = (paper({}) / "paper/_quarto.yml").read_text(encoding="utf-8")
-    paper({"_quarto.yml": settings.replace("  html:\n", "  html:\n    theme: none\n")})
+    without_theme(paper({}))
     return paper
 
 
@@ -240,7 +246,7 @@ def test_a_paper_with_the_last_releases_extension_still_renders_and_refuses(pape
     assert result.returncode == 0, result.stderr
     assert ">80.0% [76.3, 83.3]</a>" in page(folder)
     assert (folder / "paper/_build/index.pdf").exists()
-    assert SEEN in render(paper({"index.qmd": TYPED}), "--to", "html").stderr
+    assert SEEN in render(without_theme(paper({"index.qmd": TYPED})), "--to", "html").stderr
 
 
 def test_the_preview_follows_an_included_file(paper, quarto):
