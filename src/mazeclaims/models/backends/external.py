@@ -24,8 +24,8 @@ MASK_ARGUMENT = "attention_mask"
 TRIAL_TOKENS = 12  # the length of a trial's input
 MASKED_TOKEN = 3  # the token that a trial hides from all later ones
 # On a CPU, a pass over more tokens than this is slower, since its activations outgrow the caches.
-TOKENS_PER_PASS = 3000
-ROWS_PER_PASS = 50  # the same limit for the cached keys and values of short rows
+TOKENS_PER_PASS = 2200
+ROWS_PER_PASS = 100  # the same limit for the cached keys and values of short rows
 # What a library may raise for an argument that it does not support.
 LIBRARY_ERRORS = TypeError, ValueError, RuntimeError, IndexError, KeyError, AttributeError
 
