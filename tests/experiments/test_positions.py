@@ -18,7 +18,7 @@ BOUND = Subject(Mazes(split="validation"), PositionBoundBFS(), 40)
 
 
 def placed(prompt):
-    return set(zip(list_tokens(prompt.edges), list_positions(prompt), strict=True))
+    return set(zip(list_tokens(prompt.edges), list_positions([prompt])[0].tolist(), strict=True))
 
 
 def test_kept_tokens_stand_where_they_stood():
@@ -34,7 +34,7 @@ def test_kept_tokens_stand_where_they_stood():
 def test_a_network_takes_its_positions_from_the_slots(positions):
     model = random_network(Config(layers=2, positions=positions), 0).requires_grad_(False)
     prompt = lists.truncate(BOUND, 2, "kept").shown[0]
-    tokens, listed = encode(prompt), list_positions(prompt)
+    tokens, listed = encode(prompt), list_positions([prompt])[0].tolist()
     places = [*listed, *range(98, 98 + len(tokens) - len(listed))]
     plain = model(torch.tensor([tokens]), torch.tensor([places]))[0, -1].log_softmax(-1)
     assert from_network(model).log_probs([prompt])[0] == pytest.approx(plain.numpy(), abs=1e-5)

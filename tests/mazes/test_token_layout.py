@@ -44,4 +44,4 @@ def test_the_longest_sequence_lists_every_edge_and_visits_every_cell():
 
 def test_slots_leave_gaps_between_the_positions(prompt):
     gapped = replace(prompt, edges=prompt.edges[:2], slots=(0, 2, 4))
-    assert layout.list_positions(gapped) == [0, 1, 2, 3, 4, 9, 10, 11, 12, 17]
+    assert layout.list_positions([gapped]).tolist() == [[0, 1, 2, 3, 4, 9, 10, 11, 12, 17]]

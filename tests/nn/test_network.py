@@ -46,6 +46,7 @@ def test_a_mixed_batch_with_remembered_lists_equals_plain_passes(model, compiled
         assert network.decoder.kernels_for(NO_HOOKS)
     for _ in range(2):
         assert network.log_probs(prompts) == pytest.approx(np.array(alone), abs=1e-5)
+        assert at_the_ends(network, prompts) == pytest.approx(np.array(alone), abs=1e-5)
 
 
 @pytest.mark.parametrize("first_query", [0, 98])
@@ -75,8 +76,13 @@ def test_an_interrupted_pass_leaves_no_list_half_remembered(model, monkeypatch):
         pytest.skip("needs a C++ compiler")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(KernelOps, "block", stop_in_the_second)
-        network.log_probs(PROMPTS)
-    assert network.log_probs(PROMPTS) == plain_passes(model, PROMPTS)
+        at_the_ends(network, PROMPTS)
+    assert at_the_ends(network, PROMPTS) == plain_passes(model, PROMPTS)
+
+
+def at_the_ends(network, prompts):
+    """Return the last answer along each path. Unlike ``log_probs``, this fills the KV cache."""
+    return np.array([steps[-1] for steps in network.log_probs_along(prompts)])
 
 
 def plain_passes(model, prompts):
@@ -88,8 +94,8 @@ def plain_passes(model, prompts):
 def test_networks_do_not_share_remembered_lists(model):
     other = random_network(model.config, 1)
     first = from_network(model).with_kv_cache()
-    first.log_probs(PROMPTS)
-    assert from_network(other).with_kv_cache().log_probs(PROMPTS) == plain_passes(other, PROMPTS)
+    at_the_ends(first, PROMPTS)
+    assert at_the_ends(from_network(other).with_kv_cache(), PROMPTS) == plain_passes(other, PROMPTS)
 
 
 def test_answers_along_a_path_equal_those_of_each_of_its_prefixes(model):

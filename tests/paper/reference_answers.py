@@ -37,7 +37,7 @@ def as_prompt(maze, path):
 def answer(name, maze, path):
     """Return the model's logits and each program's scores, after every step of the path."""
     prompt = as_prompt(maze, path)
-    tokens, positions = encode(prompt), list_positions(prompt)
+    tokens, positions = encode(prompt), list_positions([prompt])[0].tolist()
     after_list = positions[-1] + 1
     positions += range(after_list, after_list + len(tokens) - len(positions))
     model = load_checkpoint(find_checkpoint(name))

@@ -11,8 +11,8 @@ import torch
 from torch import Tensor
 
 from mazeclaims.mazes.maze import Prompt
-from mazeclaims.mazes.rng import Bools
-from mazeclaims.mazes.tokens.encoding import encode
+from mazeclaims.mazes.rng import Bools, Ints
+from mazeclaims.mazes.tokens.encoding import packed_list, packed_question
 from mazeclaims.mazes.tokens.layout import list_length, list_positions
 from mazeclaims.mazes.tokens.tokenisers import Tokeniser
 
@@ -31,13 +31,6 @@ def pad_right(rows: Sequence[list[int]]) -> Tensor:
     return torch.frombuffer(numbers, dtype=torch.long).view(len(rows), width)
 
 
-def _positions(prompt: Prompt, length: int) -> list[int]:
-    """Return each token's position: the list's come from its slots, and the rest follow on."""
-    listed = list_positions(prompt)
-    start = listed[-1] + 1
-    return [*listed, *range(start, start + length - len(listed))]
-
-
 @dataclass(frozen=True)
 class Batch:
     """Prompts that are run together. Their prefixes are equally long, and so are their lists.
@@ -51,13 +44,13 @@ class Batch:
     Attributes:
         rows: The index of each of its prompts among all the prompts of the call.
         prompts: Those prompts.
-        tokens: Each of those prompts in our own token ids.
+        packed: Each of those prompts in our own token ids, with one character for each.
         tokeniser: The model's tokeniser.
     """
 
     rows: list[int]
     prompts: list[Prompt]
-    tokens: list[list[int]]
+    packed: list[str]
     tokeniser: Tokeniser
 
     @cached_property
@@ -73,9 +66,9 @@ class Batch:
     @cached_property
     def lengths(self) -> list[int]:
         """The number of tokens in each prompt."""
-        return list(map(len, self.tokens))
+        return list(map(len, self.packed))
 
-    @property
+    @cached_property
     def length(self) -> int:
         """The number of tokens in the longest prompt."""
         return max(self.lengths)
@@ -83,7 +76,8 @@ class Batch:
     @cached_property
     def our_ids(self) -> Tensor:
         """The prompts in our own token ids, without the prefix, as (row, token)."""
-        return pad_right(self.tokens)
+        padded = np.array([row.ljust(self.length, row[-1]) for row in self.packed])
+        return torch.from_numpy(padded.view(np.uint32).reshape(-1, self.length).astype(np.int64))
 
     def last_tokens(self, counts: Sequence[int]) -> Bools:
         """Mark the last ``counts[row]`` tokens of each prompt, as (row, token)."""
@@ -95,14 +89,22 @@ class Batch:
 
         The positions are None if they are simply 0, 1, 2, ...
         """
-        prefix = torch.tensor(self.prefix, dtype=torch.long).expand(len(self.rows), -1)
-        their_ids = self.tokeniser.to_model_ids(self.our_ids.numpy())
-        ids = torch.cat([prefix, torch.from_numpy(their_ids)], dim=1)
+        ids = self._after(self.prefix, self.tokeniser.to_model_ids(self.our_ids.numpy()))
         if not any(prompt.slots for prompt in self.prompts):
             return ids, None
-        positions = len(self.prefix) + pad_right(list(map(_positions, self.prompts, self.lengths)))
-        prefix_positions = torch.arange(len(self.prefix)).expand_as(prefix)
-        return ids, torch.cat([prefix_positions, positions], dim=1)
+        # The list's positions come from its slots, and the rest follow on.
+        listed = list_positions(self.prompts)
+        steps = np.arange(1, self.length - self.question_start + 1)
+        steps = np.minimum(steps, np.array(self.lengths)[:, None] - self.question_start)
+        positions = len(self.prefix) + np.hstack([listed, listed[:, -1:] + steps])
+        return ids, self._after(range(len(self.prefix)), positions)
+
+    @staticmethod
+    def _after(prefix: Sequence[int], rows: Ints) -> Tensor:
+        """Return the rows with the same prefix before each."""
+        return torch.from_numpy(
+            np.hstack([np.tile(prefix, (len(rows), 1)), rows]) if prefix else rows
+        )
 
 
 def make_batches(
@@ -113,14 +115,19 @@ def make_batches(
     Within a group they are sorted by their length, so that little padding is needed. With
     ``alike_together`` they are sorted by their tokens, so that neighbours begin alike.
     """
-    for prompt in prompts:
-        tokeniser.check(prompt)
-    groups = defaultdict(list)
+    same_shape = defaultdict(list)
     for row, prompt in enumerate(prompts):
-        groups[len(prompt.edges), len(tokeniser.prefix(prompt))].append(row)
+        same_shape[len(prompt.path), len(prompt.edges), prompt.size, prompt.slots].append(row)
+    groups = defaultdict(list)
+    for rows in same_shape.values():
+        tokeniser.check(example := prompts[rows[0]])  # the shape is all that the tokeniser reads
+        groups[len(example.edges), len(tokeniser.prefix(example))] += rows
     for _, group in sorted(groups.items()):
-        tokens = {row: encode(prompts[row]) for row in group}
-        group.sort(key=tokens.__getitem__ if alike_together else lambda row: len(prompts[row].path))
+        packed = {
+            row: packed_list(prompts[row].edges) + packed_question(prompts[row]) for row in group
+        }
+        order = packed if alike_together else {row: (len(packed[row]), row) for row in group}
+        group.sort(key=order.__getitem__)
         for start in range(0, len(group), BATCH_SIZE):
             rows = group[start : start + BATCH_SIZE]
-            yield Batch(rows, [prompts[r] for r in rows], [tokens[r] for r in rows], tokeniser)
+            yield Batch(rows, [prompts[r] for r in rows], [packed[r] for r in rows], tokeniser)

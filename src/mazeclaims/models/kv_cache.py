@@ -22,18 +22,12 @@ MAX_BYTES = 2**28
 _Key = tuple[Hashable, Hashable]  # the owning model, and whatever identifies the list
 
 
-def is_worth_caching(prompts: Sequence[Prompt], *, shares_lists: bool) -> bool:
-    """Return whether a later pass is likely to find these prompts' lists in the cache.
-
-    Args:
-        prompts: The prompts of one call.
-        shares_lists: Whether the network reads a list of that call only once even without a cache.
-    """
+def is_worth_caching(prompts: Sequence[Prompt]) -> bool:
+    """Return False for many prompts that each have their own list: they would evict one another."""
     if len(prompts) <= rollout.BATCH:
         return True
-    # More lists than the cache holds would evict one another before the next call.
     lists = {prompt.edges for prompt in prompts}
-    return len(lists) <= rollout.BATCH or (len(lists) < len(prompts) and not shares_lists)
+    return len(lists) <= rollout.BATCH or len(lists) < len(prompts)
 
 
 class KVCache:

@@ -29,7 +29,7 @@ from mazeclaims.mazes.tokens.tokenisers import Tokeniser
 from mazeclaims.models.abilities import NetworkSolver
 from mazeclaims.models.backends.decoder import Decoder
 from mazeclaims.models.backends.native import NativeDecoder
-from mazeclaims.models.batches import Batch, make_batches
+from mazeclaims.models.batches import BATCH_SIZE, Batch, make_batches
 from mazeclaims.models.interventions import BatchHooks, Interventions
 from mazeclaims.models.kv_cache import KV_CACHE, is_worth_caching
 from mazeclaims.nn.hooks import NO_HOOKS, Hooks, Shortcuts
@@ -169,10 +169,11 @@ class Model(Interventions, NetworkSolver):
         return replace(self, name=name)
 
     def with_kv_cache(self) -> Self:
-        """Return a copy that reads each adjacency list once, for all prompts that share it.
+        """Return a copy that keeps the keys and values of recent lists from one call to the next.
 
         The steps of a rollout share their list, for example. Use the copy only while the weights
         stay as they are. The cache serves our own networks and those of transformers, on a CPU.
+        Within one call, our kernels read a shared list only once even without it.
         """
         return replace(self, uses_kv_cache=True)
 
@@ -212,7 +213,9 @@ class Model(Interventions, NetworkSolver):
         """
         if not prompts:
             return np.empty((0, self.vocabulary))
-        return self._last_log_probs(prompts, hooks, [1] * len(prompts))
+        return self._last_log_probs(
+            prompts, hooks, [1] * len(prompts), comes_back=hooks is not NO_HOOKS
+        )
 
     def log_probs(self, prompts: Sequence[Prompt]) -> Floats:
         """Run the network without hooks.
@@ -241,7 +244,8 @@ class Model(Interventions, NetworkSolver):
         if not prompts:
             return []
         if not self.tokeniser_spec.pad:
-            return np.split(self._last_log_probs(prompts, hooks, counts), np.cumsum(counts)[:-1])
+            answers = self._last_log_probs(prompts, hooks, counts, comes_back=True)
+            return np.split(answers, np.cumsum(counts)[:-1])
 
         # With left padding, each step shifts the list, so each prefix needs a pass of its own.
         prefixes = [
@@ -296,13 +300,24 @@ class Model(Interventions, NetworkSolver):
         return make_batches(prompts, self.tokeniser, alike_together=alike_together)
 
     def _last_log_probs(
-        self, prompts: Sequence[Prompt], hooks: BatchHooks, counts: Sequence[int]
+        self,
+        prompts: Sequence[Prompt],
+        hooks: BatchHooks,
+        counts: Sequence[int],
+        *,
+        comes_back: bool,
     ) -> Floats:
-        """Return the log-probabilities at the last ``counts[i]`` tokens of each prompt in turn."""
+        """Return the log-probabilities at the last ``counts[i]`` tokens of each prompt in turn.
+
+        ``comes_back`` says whether the caller is likely to ask about the same lists again.
+        """
         size, ends = max(prompt.size for prompt in prompts), np.cumsum(counts)
         # Hooks that are not made for each batch may count on like prompts keeping their order.
         shares = self.decoder.takes_shortcuts and (hooks is NO_HOOKS or callable(hooks))
-        may_cache = self.uses_kv_cache and is_worth_caching(prompts, shares_lists=shares)
+        if shares:  # the cache serves only later calls then: a rollout's, or those with other masks
+            may_cache = self.uses_kv_cache and len(prompts) <= BATCH_SIZE and comes_back
+        else:
+            may_cache = self.uses_kv_cache and is_worth_caching(prompts)
         places, answers = [], []
         for batch in self._batches(prompts, alike_together=shares):
             of_rows = [counts[row] for row in batch.rows]

@@ -137,7 +137,16 @@ class KernelOps(Ops):
             network.embed.weight.contiguous(),
             None if network.pos_embed is None else network.pos_embed.weight.contiguous(),
         ]
-        return torch.zeros(*tokens.shape, config.width, dtype=self.dtype)
+        return torch.empty(*tokens.shape, config.width, dtype=self.dtype)
+
+    def unembed(self, network: Transformer, x: Tensor) -> Tensor:
+        """Return the logits at the wanted tokens, and zeros at the others."""
+        if not self.shortcuts.in_place:  # then a hook may be watching
+            return super().unembed(network, x)
+        wanted = self.shortcuts.wanted[:, -x.shape[1] :]
+        logits = np.zeros((*wanted.shape, network.config.vocabulary), np.float32)
+        logits[wanted] = super().unembed(network, torch.from_numpy(x.numpy()[wanted])).numpy()
+        return torch.from_numpy(logits)
 
     def _choose_tokens(self, ids: NDArray[np.int64], positions: NDArray[np.int64]) -> None:
         """Choose the tokens that get an output in the last block, and in the blocks before it."""

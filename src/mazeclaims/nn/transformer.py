@@ -42,6 +42,11 @@ class Ops:
             x += network.pos_embed(positions)
         return x.to(self.dtype)
 
+    def unembed(self, network: "Transformer", x: Tensor) -> Tensor:
+        """Return the logits, given the stream that leaves the last block."""
+        logits: Tensor = network.unembed(self.normalise(x))
+        return logits
+
     def block(self, block: "Block", x: Tensor, rotation: Tensor | None, keep: int) -> Tensor:
         """Apply a block to the stream ``x``, and return the stream at the last ``keep`` tokens."""
         qkv = self.project(block.qkv, self.normalise(x))
@@ -155,7 +160,9 @@ class Transformer(nn.Module):
         if positions is None:
             positions = torch.arange(length, device=tokens.device)[None]
         x = ops.embed(self, tokens, positions)
-        rotation = None if self.rope is None else self.rope[positions]
+        rotation = None
+        if self.rope is not None:  # this is ``rope[positions]``, several times as fast
+            rotation = F.embedding(positions, self.rope.flatten(1)).unflatten(-1, (2, -1))
         for depth, block in enumerate(self.blocks, start=1):
             is_last = depth == len(self.blocks)
             x = block(x, rotation, ops, keep if keep and is_last else length)
@@ -170,5 +177,4 @@ class Transformer(nn.Module):
     ) -> Float[Tensor, "batch keep vocabulary"]:
         """Return the next-token logits. The arguments are those of ``stream``."""
         *_, x = self.stream(tokens, positions, ops, keep)
-        logits: Tensor = self.unembed(ops.normalise(x))
-        return logits
+        return ops.unembed(self, x)

@@ -18,31 +18,49 @@ _TOKEN = re.compile(r"<[^<>]*>|\([^()]*\)|[^\s<(\"']+")
 _PADDING_ENTRY = (v.PADDING,) * ENTRY_LENGTH
 
 
-class _EntryTokens(dict[Edge | None, Sequence[int]]):
-    """The token ids of each entry, filled in on demand. It is twice as quick as a cached call."""
+class _EntryCharacters(dict[Edge | None, str]):
+    """The tokens of each entry, filled in on demand. It is twice as quick as a cached call."""
 
-    def __missing__(self, edge: Edge) -> Sequence[int]:
-        self[edge] = tokens = ID_OF[edge[0]], v.CONNECTOR, ID_OF[edge[1]], v.SEPARATOR
-        return tokens
+    def __missing__(self, edge: Edge) -> str:
+        self[edge] = _characters(ID_OF[edge[0]], v.CONNECTOR, ID_OF[edge[1]], v.SEPARATOR)
+        return self[edge]
 
 
-_ENTRY_TOKENS = _EntryTokens({None: _PADDING_ENTRY})
+def _characters(*tokens: int) -> str:
+    return "".join(map(chr, tokens))
+
+
+_ENTRY_CHARACTERS = _EntryCharacters({None: _characters(*_PADDING_ENTRY)})
+_CELL_CHARACTERS = {cell: chr(token) for cell, token in ID_OF.items()}
+_LIST = _characters(v.LIST_START), _characters(v.LIST_END)
+_BEFORE_ORIGIN = _characters(v.ORIGIN_START)
+_BEFORE_TARGET = _characters(v.ORIGIN_END, v.TARGET_START)
+_BEFORE_PATH = _characters(v.TARGET_END, v.PATH_START)
+
+
+def packed_list(edges: Iterable[Edge | None]) -> str:
+    """Return ``list_tokens`` as a string, with one character for each id.
+
+    Python joins and sorts strings, and NumPy reads them, far faster than lists of integers.
+    """
+    return "".join(map(_ENTRY_CHARACTERS.__getitem__, edges)).join(_LIST)
+
+
+def packed_question(prompt: Prompt) -> str:
+    """Return ``question_tokens`` as a string, with one character for each id."""
+    origin, target = _CELL_CHARACTERS[prompt.origin], _CELL_CHARACTERS[prompt.target]
+    path = "".join(map(_CELL_CHARACTERS.__getitem__, prompt.path))
+    return f"{_BEFORE_ORIGIN}{origin}{_BEFORE_TARGET}{target}{_BEFORE_PATH}{path}"
 
 
 def list_tokens(edges: Iterable[Edge | None]) -> list[int]:
     """Return the token ids of an edge list, from <ADJLIST_START> to <ADJLIST_END>."""
-    tokens = [v.LIST_START]
-    for edge in edges:
-        tokens += _ENTRY_TOKENS[edge]
-    tokens.append(v.LIST_END)
-    return tokens
+    return list(map(ord, packed_list(edges)))
 
 
 def question_tokens(prompt: Prompt) -> list[int]:
     """Return the token ids that follow the list: the question, and the path so far."""
-    origin = v.ORIGIN_START, ID_OF[prompt.origin], v.ORIGIN_END
-    target = v.TARGET_START, ID_OF[prompt.target], v.TARGET_END
-    return [*origin, *target, v.PATH_START, *map(ID_OF.__getitem__, prompt.path)]
+    return list(map(ord, packed_question(prompt)))
 
 
 def encode(prompt: Prompt, *, finished: bool = False) -> list[int]:

@@ -9,9 +9,13 @@ A prompt is an edge list, a question, and the path so far:
 The four tokens of one edge are an *entry*. An entry's place in the list, from 0, is its *slot*.
 """
 
+from collections.abc import Sequence
 from typing import TypeVar
 
+import numpy as np
+
 from mazeclaims.mazes.maze import Prompt
+from mazeclaims.mazes.rng import Ints
 
 ENTRY_LENGTH = 4
 FIRST_CELL, SECOND_CELL, SEMICOLON = 0, 2, 3  # offsets within an entry
@@ -72,12 +76,14 @@ def end_slot(prompt: Prompt) -> int:
     return prompt.slots[-1] if prompt.slots else len(prompt.edges)
 
 
-def list_positions(prompt: Prompt) -> list[int]:
-    """Return the position of each token of the prompt's list, following ``Prompt.slots``.
+def list_positions(prompts: Sequence[Prompt]) -> Ints:
+    """Return the position of each token of equally long lists, following ``Prompt.slots``.
 
-    The question follows the last of these positions without a gap.
+    The result is (prompt, token). The question follows the last of these positions without a gap.
     """
-    *slots, end = prompt.slots or range(len(prompt.edges) + 1)
-    starts = map(entry_start, slots)
-    entries = [start + offset for start in starts for offset in range(ENTRY_LENGTH)]
-    return [0, *entries, entry_start(end)]
+    slots = np.array([prompt.slots or range(len(prompt.edges) + 1) for prompt in prompts])
+    by_slot = entry_start(0) + ENTRY_LENGTH * slots[:, :, None] + np.arange(ENTRY_LENGTH)
+    positions = np.zeros((len(prompts), list_length(slots.shape[1] - 1)), np.int64)
+    # Of the slot at which the list ends, only the first position is used.
+    positions[:, 1:] = by_slot.reshape(len(prompts), -1)[:, : 1 - ENTRY_LENGTH]
+    return positions
