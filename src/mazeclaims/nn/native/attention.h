@@ -36,15 +36,16 @@ struct Attention {
       if (d_y) {
         o.read(d_y + at, skip, tokens, width);
         dq.clear(), dk.clear(), dv.clear();
-      } else {
-        o.clear(skip);
       }
-      for (int first = skip; first < tokens; first += LANES) {
-        Tile tile(first, tokens, shared, block_start, token_of);
+      // A short tile costs as much as a full one with the same keys. In inference it therefore comes
+      // first, where it sees the fewest.
+      for (int first = skip, next = skip + (token_of ? (keep - 1) % LANES + 1 : LANES); first < tokens; first = next, next += LANES) {
+        Tile tile(first, std::min(next, tokens), shared, block_start, token_of);
         dot(tile, weights, k, q);
-        if (hidden) tile.hide(weights, hidden, tokens, mask_width);
+        if (hidden) tile.hide(weights, hidden, std::min(next, tokens), mask_width);
         const vec inverse = tile.softmax(weights, shared, scale * log2e);
         if (!d_y) {
+          std::fill_n(o.row(first), LANES * PARTS, vec{});
           gather(tile, o, weights, v);
           tile.scale_rows(o, inverse);
           continue;
