@@ -21,7 +21,7 @@ EDITS = {
     "remarks and unrelated code": [
         ("claims/test_relabel.py", "@claim", "# A remark.\n@claim"),
         (f"{CODE}/experiments/behaviour/pair.py", "Does success", "Would success"),
-        (f"{CODE}/nn/native/kernels.cpp", "#include", "// A remark.\n#include"),
+        (f"{CODE}/nn/native/inference.cpp", "#include", "// A remark.\n#include"),
         (f"{CODE}/nn/native/.DS_Store", "", "\0\1"),
         (f"{CODE}/nn/native/._rows.h", "", "\0\1"),
         ("claims/suites/._small.toml", "", "\0\1"),
@@ -41,7 +41,7 @@ EDITS = {
         (f"{CODE}/experiments/behaviour/inversion.py", "\nfrom ", "\nimport os\nfrom ")
     ],
     "the network": [(f"{CODE}/nn/transformer.py", "EPS = 1e-5", "EPS = 1e-6")],
-    "the kernels": [(f"{CODE}/nn/native/kernels.cpp", "#include", "#define NEW\n#include")],
+    "the kernels": [(f"{CODE}/nn/native/inference.cpp", "#include", "#define NEW\n#include")],
     "a checkpoint": [("data/rope-1/model.safetensors", "mazeclaims", "MAZECLAIMS")],
     "the items": [("claims/suites/small.toml", "controls =", "items = 900\ncontrols =")],
 }

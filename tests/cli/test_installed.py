@@ -51,7 +51,7 @@ def run(site, python, tmp_path):
 
 
 def test_it_has_the_kernels_and_none_of_our_papers_charts(site):
-    assert (site / "mazeclaims/nn/native/kernels.cpp").exists()
+    assert (site / "mazeclaims/nn/native/inference.cpp").exists()
     assert os.listdir(site / "mazeclaims/shipped/paper") == ["_extensions"]  # noqa: PTH208
 
 

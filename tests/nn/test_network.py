@@ -106,7 +106,7 @@ def test_answers_along_a_path_equal_those_of_each_of_its_prefixes(model):
 
 def test_a_failed_compilation_is_reported(monkeypatch, caplog):
     monkeypatch.setenv("CXX", "false")
-    assert _compile.__wrapped__(16, torch.float32) is None
+    assert _compile.__wrapped__("inference", 16, torch.float32) is None
     assert "plain torch" in caplog.text
 
 

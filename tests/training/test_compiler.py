@@ -106,7 +106,7 @@ def test_the_note_names_why_the_kernels_were_not_built(
     tmp_path, monkeypatch, caplog, script, cause
 ):
     use_compiler(monkeypatch, tmp_path, script)
-    assert kernels._compile.__wrapped__(16, torch.float32) is None
+    assert kernels._compile.__wrapped__("training", 16, torch.float32) is None
     assert f"GCC 12 or later, or Clang: sh '{tmp_path / 'cxx'}' failed ({cause}" in caplog.text
 
 

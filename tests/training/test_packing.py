@@ -95,7 +95,7 @@ def test_the_kernels_give_the_gradients_of_plain_torch(
 
 def test_without_a_compiler_there_are_no_kernels(monkeypatch):
     monkeypatch.setenv("CXX", "no-such-compiler")
-    assert _compile.__wrapped__(16, torch.float32) is None
+    assert _compile.__wrapped__("training", 16, torch.float32) is None
 
 
 @pytest.mark.parametrize("shape", [{"heads": 8}, {"mlp_width": 40}])

@@ -6,7 +6,7 @@ and ``initial`` its weights before training.
     hooks         how a caller reads or changes a forward pass, in any library's model
     inference     the forward pass without gradients, with hooks
     kernels       the forward and backward pass on packed training rows
-    native/       the C++ kernels that make both fast on a CPU; start with kernels.cpp
+    native/       the C++ kernels that make both fast on a CPU; start with training.cpp
     compiler      builds those kernels on first use, and caches the result
     devices       chooses between the CPU and a GPU
 

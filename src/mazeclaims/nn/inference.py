@@ -59,7 +59,7 @@ def quick_attention(
 
 
 class _Pass(ctypes.Structure):
-    """The struct ``Pass`` of inference.h. The fields must be in the same order as there."""
+    """The struct ``Pass`` of inference.cpp. The fields must be in the same order as there."""
 
     SIZES = "batch", "tokens", "listed", "layer", "heads", "mlp_width", "vocabulary", "context"
     _fields_ = (

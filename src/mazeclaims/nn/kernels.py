@@ -10,7 +10,7 @@ import logging
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from jaxtyping import Int
@@ -26,6 +26,7 @@ from mazeclaims.nn.transformer import EPS, Block, Ops
 READS = ("native/*.cpp", "native/*.h")
 OPTIONS = ("-std=c++17", "-O3", "-march=native", "-funroll-loops", "-fno-strict-aliasing")
 WIDTH_MULTIPLE = 16  # the kernels need the widths of a head and of the MLP to be multiples of this
+Unit = Literal["training", "inference"]  # the two .cpp files, each of which makes a library
 
 
 class PackedTorchOps(Ops):
@@ -58,27 +59,30 @@ def _sources() -> list[Path]:
 
 
 @cache
-def _compile(dim: int, dtype: torch.dtype, *options: str) -> ctypes.CDLL | None:
-    """Build and load the kernels for heads of width ``dim``, or log why that fails."""
+def _compile(unit: Unit, dim: int, dtype: torch.dtype, *options: str) -> ctypes.CDLL | None:
+    """Build and load one file of kernels for heads of width ``dim``, or log why that fails."""
+    sources = [file for file in _sources() if file.suffix == ".h" or file.stem == unit]
     shape = f"-DDIM={dim}", f"-DBF16={int(dtype == torch.bfloat16)}"
     try:
-        library = load_library(_sources(), [*OPTIONS, *options, *shape])
+        library = load_library(sources, [*OPTIONS, *options, *shape])
     except BuildError as error:
         note = "Using plain torch, which is slower. The kernels need GCC 12 or later, or Clang: %s"
         logging.getLogger(__name__).warning(note, printable(error))
         return None
-    if not library.prepare():  # the system does not let this process use Intel's matrix unit
-        return _compile(dim, dtype, "-DNO_AMX")
+    # The system may not let this process use Intel's matrix unit.
+    if unit == "training" and not library.prepare():
+        return _compile(unit, dim, dtype, "-DNO_AMX")
     return library
 
 
-def load_kernels(config: Config, dtype: torch.dtype) -> ctypes.CDLL | None:
+def load_kernels(config: Config, dtype: torch.dtype, unit: Unit = "training") -> ctypes.CDLL | None:
     """Return the C++ kernels for a network, and compile them if this is their first use.
 
     Args:
         config: The network's shape.
         dtype: ``torch.bfloat16`` lets matrix products round their factors to bf16. The tensors
             that the kernels read and write are always in fp32.
+        unit: Which kernels are wanted. Those for inference work in fp32 only.
 
     Returns:
         The loaded library, or None if the kernels cannot take this shape or cannot be built.
@@ -86,7 +90,7 @@ def load_kernels(config: Config, dtype: torch.dtype) -> ctypes.CDLL | None:
     head_width = config.width // config.heads
     if head_width % WIDTH_MULTIPLE or config.mlp_width % WIDTH_MULTIPLE:
         return None
-    return _compile(head_width, dtype)
+    return _compile(unit, head_width, dtype)
 
 
 def pointers(*tensors: Tensor | None) -> list[ctypes.c_void_p]:
@@ -100,7 +104,7 @@ def pointer_array(tensors: Sequence[Tensor]) -> "ctypes.Array[ctypes.c_void_p]":
 
 
 class _Call(ctypes.Structure):
-    """The struct ``Call`` of kernels.cpp. The fields must be in the same order as there."""
+    """The struct ``Call`` of training.cpp. The fields must be in the same order as there."""
 
     SIZES = "batch", "tokens", "keep", "shared", "heads", "mlp_width"
     _fields_ = (

@@ -21,7 +21,7 @@ from mazeclaims.nn.transformer import Ops
 # A batch is cut into pieces of this many mazes, and one thread takes the gradient of each piece.
 # The rounding depends on the pieces, and not on the number of threads.
 PIECE, SMALLEST_PIECE = 8, 2
-# From this width on, plain torch trains faster in fp32 than kernels.cpp, which suits narrow blocks.
+# From this width on, plain torch trains faster in fp32 than our kernels, which suit narrow blocks.
 TOO_WIDE = 512
 Item = TypeVar("Item")
 Done = TypeVar("Done")
@@ -43,7 +43,7 @@ class Hardware:
 
     device: str
     dtype: torch.dtype
-    native: bool  # whether kernels.cpp is in use
+    native: bool  # whether the C++ kernels are in use
     threads: int = 1
     graph: bool = False  # whether a step is one CUDA graph
 

@@ -73,7 +73,7 @@ class NativeDecoder(Decoder):
             return None
         if hooks.hidden is not None and not _kernels_accept(hooks.hidden):
             return None
-        return load_kernels(self.module.config, weight.dtype)
+        return load_kernels(self.module.config, weight.dtype, "inference")
 
     @property
     def takes_shortcuts(self) -> bool:

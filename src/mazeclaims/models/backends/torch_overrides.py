@@ -95,7 +95,7 @@ def _attention(query: Tensor, key: Tensor, value: Tensor, *args: Any, **options:
     if (
         is_plain
         and kernels_apply
-        and (kernels := load_kernels(Config(width=dim, heads=1), torch.float32))
+        and (kernels := load_kernels(Config(width=dim, heads=1), torch.float32, "inference"))
     ):
         if (group := query.shape[1] // key.shape[1]) > 1:  # query heads that share their keys
             key, value = key.repeat_interleave(group, 1), value.repeat_interleave(group, 1)

@@ -1,9 +1,9 @@
-// One block without gradients, which computes only what its caller needs.
+// The CPU kernels for passes without gradients, in fp32: `infer` runs one block, and `attend` runs
+// attention alone. training.cpp explains the headers and the names that recur.
 //
-// In a causal network, a token's activations depend only on the tokens up to it. So a row ends at
-// its last needed token, and it begins where it first differs from the row before it, whose keys
-// and values are still in the working space. The keys and values of a list may also come from a cache.
-#pragma once
+// `infer` computes only what its caller needs. A token's activations depend only on the tokens up to
+// it. So a row ends at its last needed token, and begins where it first differs from the row before,
+// whose keys and values are still in the working space. Those of a list may also come from a cache.
 #include "attention.h"
 #include "products.h"
 #include "rows.h"
@@ -148,3 +148,17 @@ struct Inference {
     for (int i = 0; !is_one_run && i < count; i++) std::copy_n(stream + i * width, width, x + at[i] * width);
   }
 };
+
+// Runs a causal block forward, in place on the stream x.
+extern "C" void infer(const Pass& pass, float* x) {
+  Inference inference(pass);
+  for (int64_t b = 0; b < pass.batch; b++) inference.run_row(b, x + b * pass.tokens * inference.width);
+}
+
+// Computes causal attention alone, for another library's model. qkv is (batch, tokens, 3, heads, DIM).
+extern "C" void attend(int batch, int tokens, int heads, const float* qkv, float* out) {
+  const std::vector<int64_t> block_start(tokens);
+  const int64_t numbers = tokens * heads * DIM;
+  Attention attention{tokens, heads, tokens, tokens};
+  for (int b = 0; b < batch; b++) attention(qkv + 3 * b * numbers, block_start.data(), nullptr, out + b * numbers);
+}

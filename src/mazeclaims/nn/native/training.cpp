@@ -1,11 +1,9 @@
-// The entry points of the CPU kernels, which Python calls through ctypes.
+// The CPU kernels for training, which Python calls through ctypes: `block` and `block_gradient` run
+// one transformer block on packed rows, forward and backward. inference.cpp has the kernels for
+// passes without gradients. The two files are compiled apart, so that an audit waits only for its own.
 //
-//   block, block_gradient   one transformer block on packed training rows, forward and backward
-//   infer                   one block without gradients, at only the tokens that are needed
-//   attend                  causal attention alone
-//
-// Each works through a batch one row (one sequence) at a time, so that the row's activations never
-// leave the CPU's cache. transformer.py and kernels.py compute the same functions in plain torch.
+// Every kernel works through a batch one row (one sequence) at a time, so that the row's activations
+// never leave the CPU's cache. transformer.py and kernels.py compute the same functions in plain torch.
 //
 // The headers, from the bottom up:
 //
@@ -14,7 +12,6 @@
 //   factors.h, products.h           dense matrix products
 //   sparse.h                        products that skip the MLP's inactive units
 //   tile.h, scores.h, attention.h   attention
-//   inference.h                     the steps of `infer`
 //   amx.h, *_amx.h                  the same products on Intel's matrix unit (AMX)
 //
 // Names that recur:
@@ -34,9 +31,6 @@
 #else
 #include "products.h"
 struct MatrixUnit {};
-#endif
-#if !BF16
-#include "inference.h"
 #endif
 
 // Whether to skip the MLP's inactive units. Where bf16 is in use, dense products are faster still.
@@ -130,23 +124,6 @@ extern "C" void block(const Call& call, float* y) {
       dense_out.multiply(y, r.middle, r.hidden, keep);
     }
   }
-}
-
-#if !BF16
-// Runs a causal block forward, in place on the stream x, and keeps nothing for a gradient.
-extern "C" void infer(const Pass& pass, float* x) {
-  Inference inference(pass);
-  for (int b = 0; b < pass.batch; b++) inference.run_row(b, x + (int64_t)b * pass.tokens * inference.width);
-}
-#endif
-
-// Computes causal attention alone, for another library's model. qkv is (batch, tokens, 3, heads, DIM).
-extern "C" void attend(int batch, int tokens, int heads, const float* qkv, float* out) {
-  [[maybe_unused]] MatrixUnit unit;
-  const std::vector<int64_t> block_start(tokens);
-  const int64_t numbers = tokens * heads * DIM;
-  Attention attention{tokens, heads, tokens, tokens};
-  for (int b = 0; b < batch; b++) attention(qkv + 3 * b * numbers, block_start.data(), nullptr, out + b * numbers);
 }
 
 // Computes the gradients of x and of the four weight matrices, from the gradient of y.
