@@ -16,9 +16,10 @@ from multiprocessing import get_context
 from pathlib import Path
 from types import FrameType
 
+from mazeclaims._util.garbage import collect_seldom
 from mazeclaims.audit.claim_parser import Claim
 from mazeclaims.audit.project import Project
-from mazeclaims.audit.running.worker import Fault, Job, Worker, collect_seldom
+from mazeclaims.audit.running.worker import Fault, Job, Worker
 from mazeclaims.audit.running.worker_pool import TUNING
 from mazeclaims.audit.suite import Scope
 from mazeclaims.models.loading.catalogue import CLAIMS
@@ -32,9 +33,10 @@ LAYERS = {
     "models": "batches and hooks",
     "solvers.cached": "remembering answers",
     "solvers.rollout": "writing paths",
+    "solvers.drafts": "writing paths",
     "solvers": "reference solvers",
-    "experiments.logistic": "fitting probes",
-    "experiments.autoencoder": "fitting probes",
+    "experiments.internals.logistic": "fitting probes",
+    "experiments.internals.autoencoder": "fitting probes",
     "mazes.tokens": "batches and hooks",
     "mazes.search": "",  # an empty layer charges the time to the caller's layer
     "mazes.maze": "",

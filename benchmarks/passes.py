@@ -14,6 +14,7 @@ from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.junction import junction
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Floats
+from mazeclaims.models.batches import make_batches
 from mazeclaims.models.model import Model
 from mazeclaims.nn.inference import flushing_denormals
 from mazeclaims.solvers.cached import Cached
@@ -37,13 +38,13 @@ def _as_the_audit(model: Model) -> Answerer:
 def _plainly(model: Model, logits: Callable[[torch.Tensor], torch.Tensor]) -> Answerer:
     """Return a function that answers prompts by a plain forward pass through ``logits``.
 
-    It uses the audit's batches and flushes denormals too, so that only the forward pass differs.
+    It sorts the prompts by length and flushes denormals, as a careful user would.
     """
 
     def answer(prompts: Sequence[Prompt]) -> Floats:
         answers = np.empty((len(prompts), model.vocabulary))
         with torch.inference_mode(), flushing_denormals():
-            for batch in model.batches(prompts):
+            for batch in make_batches(prompts, model.tokeniser):
                 last = logits(batch.our_ids)[range(len(batch.rows)), np.array(batch.lengths) - 1]
                 answers[batch.rows] = last.log_softmax(-1).numpy()
         return answers
@@ -54,12 +55,14 @@ def _plainly(model: Model, logits: Callable[[torch.Tensor], torch.Tensor]) -> An
 def _flops(model: Model, prompt: Prompt) -> float:
     """Return the floating-point operations that the answer to one prompt needs.
 
-    In the last block, the answer needs only the keys, the values and the last token.
+    In the last block, the answer needs only the keys, the values and the last token. In the first,
+    the queries, keys and values can be looked up.
     """
     config, tokens = model.network.config, len(mc.encode(prompt))
     keys_and_values = 2 * config.width**2
     rest = config.width * (2 * config.width + 2 * config.mlp_width)
     dense = config.layers * tokens * keys_and_values + ((config.layers - 1) * tokens + 1) * rest
+    dense -= tokens * 3 * config.width**2
     scores = (config.layers - 1) * tokens**2 / 2 + tokens
     return 2 * (dense + 2 * scores * config.width)
 
