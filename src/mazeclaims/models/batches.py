@@ -82,7 +82,7 @@ class Batch:
     def last_tokens(self, counts: Sequence[int]) -> Bools:
         """Mark the last ``counts[row]`` tokens of each prompt, as (row, token)."""
         to_end = np.array(self.lengths)[:, None] - np.arange(self.length)
-        return (to_end > 0) & (to_end <= np.array(counts)[:, None])
+        return np.asarray((to_end > 0) & (to_end <= np.array(counts)[:, None]))
 
     def ids_and_positions(self) -> tuple[Tensor, Tensor | None]:
         """Return what the model reads: its ids with the prefix, and each token's position.
@@ -118,7 +118,7 @@ def make_batches(
     same_shape = defaultdict(list)
     for row, prompt in enumerate(prompts):
         same_shape[len(prompt.path), len(prompt.edges), prompt.size, prompt.slots].append(row)
-    groups = defaultdict(list)
+    groups = defaultdict[tuple[int, int], list[int]](list)
     for rows in same_shape.values():
         tokeniser.check(example := prompts[rows[0]])  # the shape is all that the tokeniser reads
         groups[len(example.edges), len(tokeniser.prefix(example))] += rows

@@ -162,7 +162,7 @@ class Transformer(nn.Module):
         x = ops.embed(self, tokens, positions)
         rotation = None
         if self.rope is not None:  # this is ``rope[positions]``, several times as fast
-            rotation = F.embedding(positions, self.rope.flatten(1)).unflatten(-1, (2, -1))
+            rotation = F.embedding(positions, self.rope.flatten(1)).view(*positions.shape, 2, -1)
         for depth, block in enumerate(self.blocks, start=1):
             is_last = depth == len(self.blocks)
             x = block(x, rotation, ops, keep if keep and is_last else length)
