@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 
+from mazeclaims._util.errors import InputError
 from mazeclaims.mazes.rng import Stream
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.tokens.vocabulary import PATH_START, SEPARATOR
@@ -90,8 +91,10 @@ def test_a_users_own_torch_hook_is_obeyed(models, module):
         assert abs(quick.log_probs(PROMPTS) - before).max() > 1e-3
 
 
-def test_a_position_outside_the_embeddings_is_refused():
+def test_slots_that_give_no_valid_positions_are_refused():
     model, (prompt,) = from_network(random_network(Config(layers=1), 0)), Mazes().take(1)
     assert np.isfinite(model.log_probs([replace(prompt, slots=tuple(range(1, 26)))])).all()
     with pytest.raises(IndexError):
         model.log_probs([replace(prompt, slots=tuple(range(-2, 23)))])
+    with pytest.raises(InputError, match="24 entries needs 25 slots"):
+        model.log_probs([replace(prompt, slots=tuple(range(24)))])

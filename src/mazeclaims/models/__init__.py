@@ -6,6 +6,7 @@ network comes from.
     model.py          ``Model``: runs prompts through a network, with hooks
     interventions.py  activation patching, attention masks and steering, written as hooks
     batches.py        turns prompts into batches of token ids
+    shortcuts.py      works out which blocks and tokens a pass may leave out
     kv_cache.py       keeps the keys and values of recently read adjacency lists
     abilities.py      the kinds of solver that other code tells apart, without importing torch
     causal.py         ``CausalModel``: any function from token ids to logits, as a solver

@@ -31,6 +31,13 @@ def pad_right(rows: Sequence[list[int]]) -> Tensor:
     return torch.frombuffer(numbers, dtype=torch.long).view(len(rows), width)
 
 
+def _with_prefix(prefix: Sequence[int], rows: Ints) -> Tensor:
+    """Return the rows with the same numbers before each."""
+    if prefix:
+        rows = np.hstack([np.tile(prefix, (len(rows), 1)), rows])
+    return torch.from_numpy(rows)
+
+
 @dataclass(frozen=True)
 class Batch:
     """Prompts that are run together. Their prefixes are equally long, and so are their lists.
@@ -89,7 +96,7 @@ class Batch:
 
         The positions are None if they are simply 0, 1, 2, ...
         """
-        ids = self._after(self.prefix, self.tokeniser.to_model_ids(self.our_ids.numpy()))
+        ids = _with_prefix(self.prefix, self.tokeniser.to_model_ids(self.our_ids.numpy()))
         if not any(prompt.slots for prompt in self.prompts):
             return ids, None
         # The list's positions come from its slots, and the rest follow on.
@@ -97,14 +104,7 @@ class Batch:
         steps = np.arange(1, self.length - self.question_start + 1)
         steps = np.minimum(steps, np.array(self.lengths)[:, None] - self.question_start)
         positions = len(self.prefix) + np.hstack([listed, listed[:, -1:] + steps])
-        return ids, self._after(range(len(self.prefix)), positions)
-
-    @staticmethod
-    def _after(prefix: Sequence[int], rows: Ints) -> Tensor:
-        """Return the rows with the same prefix before each."""
-        return torch.from_numpy(
-            np.hstack([np.tile(prefix, (len(rows), 1)), rows]) if prefix else rows
-        )
+        return ids, _with_prefix(range(len(self.prefix)), positions)
 
 
 def make_batches(

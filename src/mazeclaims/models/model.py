@@ -3,7 +3,8 @@
 A call of ``Model.run`` takes four steps:
 
 1. ``batches.py`` groups the prompts and translates them into the network's token ids.
-2. The hooks are shifted past any start token or padding, which they never see.
+2. The hooks are shifted past any start token or padding, which they never see. ``shortcuts.py``
+   adds what they allow the pass to leave out.
 3. The network's ``Decoder``, from ``backends/``, computes the logits.
 4. The tokeniser puts the log-probabilities back in the order of our token ids.
 """
@@ -32,13 +33,10 @@ from mazeclaims.models.backends.native import NativeDecoder
 from mazeclaims.models.batches import BATCH_SIZE, Batch, make_batches
 from mazeclaims.models.interventions import BatchHooks, Interventions
 from mazeclaims.models.kv_cache import KV_CACHE, is_worth_caching
+from mazeclaims.models.shortcuts import StopPass, for_logits, stopping_at
 from mazeclaims.nn.hooks import NO_HOOKS, Hooks, Shortcuts
 from mazeclaims.nn.transformer import Transformer
 from mazeclaims.solvers.checked import call_user_code
-
-
-class _StopPass(Exception):
-    """Ends a forward pass after the last block that is wanted."""
 
 
 def _hooks_for(batch: Batch, hooks: BatchHooks) -> Hooks:
@@ -272,22 +270,11 @@ class Model(Interventions, NetworkSolver):
             wanted: The tokens that they read, as (row, token). If this is given, the stream may be
                 undefined at the others, and the hooks must change nothing and copy what they keep.
         """
-        name = "after" if hooks.after or hooks.attention else "before"
-        own = hooks.after if name == "after" else hooks.before
-
-        def then_stop(layer: int, stream: Tensor) -> None:
-            if own:
-                own(layer, stream)
-            if layer + 1 == layers:
-                raise _StopPass
-
-        stopping = (
-            replace(hooks, after=then_stop) if name == "after" else replace(hooks, before=then_stop)
-        )
-        shifted = self._shifted_past_prefix(batch, stopping)
+        shifted = self._shifted_past_prefix(batch, stopping_at(layers, hooks))
         if wanted is not None and self.decoder.takes_shortcuts:
-            shifted = replace(shifted, shortcuts=Shortcuts(wanted, layers, True, batch.length))
-        with suppress(_StopPass):
+            shortcuts = Shortcuts(wanted, layers, in_place=True, shareable=batch.length)
+            shifted = replace(shifted, shortcuts=shortcuts)
+        with suppress(StopPass):
             self.decoder.run(*batch.ids_and_positions(), shifted)
 
     def batches(self, prompts: Sequence[Prompt]) -> Iterator[Batch]:
@@ -333,32 +320,16 @@ class Model(Interventions, NetworkSolver):
         spares_lists = hooks.leaves_untouched(batch.question_start)
         shifted = self._shifted_past_prefix(batch, hooks)
         if self.decoder.takes_shortcuts:
-            shifted = replace(
-                shifted, shortcuts=self._shortcuts(batch, hooks, wanted, spares_lists)
-            )
+            shortcuts = for_logits(batch, hooks, wanted, self.layers, spares_lists=spares_lists)
+            shifted = replace(shifted, shortcuts=shortcuts)
         listed = len(batch.prefix) + batch.question_start if may_cache and spares_lists else 0
         lists = [(prompt.edges, prompt.slots, listed) for prompt in batch.prompts if listed]
         ends = [len(batch.prefix) + length for length in batch.lengths]
         ranges = [range(end - count, end) for end, count in zip(ends, counts, strict=True)]
-        first = wanted.any(axis=0).argmax()  # the first token at which any row needs logits
+        first = int(wanted.any(axis=0).argmax())  # the first token at which any row needs logits
         with self._caching(shifted, lists, listed, ranges) as with_lists:
-            logits = self.decoder.run(
-                *batch.ids_and_positions(), with_lists, batch.length - int(first)
-            )
+            logits = self.decoder.run(*batch.ids_and_positions(), with_lists, batch.length - first)
         return torch.from_numpy(logits.numpy()[wanted[:, first:]])
-
-    def _shortcuts(
-        self, batch: Batch, hooks: Hooks, wanted: Bools, spares_lists: bool
-    ) -> Shortcuts:
-        """Return what the kernels may leave out, if only the wanted tokens need logits."""
-        if hooks.after or hooks.attention:  # which see every token but the padding
-            return Shortcuts(batch.last_tokens(batch.lengths), self.layers)
-        if hooks.before:
-            return Shortcuts(wanted, self.layers)
-        shareable = batch.length
-        if hooks.hidden is not None and len(hooks.hidden) > 1:  # each row has its own mask
-            shareable = batch.question_start if spares_lists else 0
-        return Shortcuts(wanted, self.layers, in_place=True, shareable=shareable)
 
     @contextmanager
     def _caching(

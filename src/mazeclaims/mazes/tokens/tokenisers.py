@@ -216,6 +216,11 @@ class Tokeniser:
                 f"the maze is {prompt.size}x{prompt.size}; the model reads {self.size}x{self.size}"
                 f", where its vocabulary ends under the tokeniser {self.spec}"
             )
+        if prompt.slots and len(prompt.slots) != len(prompt.edges) + 1:
+            raise InputError(
+                f"a list of {len(prompt.edges)} entries needs {len(prompt.edges) + 1} slots, with "
+                f"the one at which it ends, not {len(prompt.slots)}"
+            )
         tokens = prompt_length(len(prompt.edges), len(prompt.path))
         entries_end = entry_start(max(prompt.slots[:-1], default=0) + 1)
         length = len(self.prefix(prompt)) + max(tokens, _span(prompt), entries_end)
