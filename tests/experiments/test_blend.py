@@ -16,6 +16,7 @@ from mazeclaims.mazes.rng import Stream
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.tokens.vocabulary import ID_OF, vocabulary_size
 from mazeclaims.solvers.blend import Blend, move_terms, walk
+from mazeclaims.solvers.graphs import Graphs
 from mazeclaims.solvers.program import Board
 from mazeclaims.solvers.reference import BFS
 
@@ -33,7 +34,7 @@ class Planted:
         logits = np.full((len(prompts), vocabulary_size(5)), -np.inf)
         noise = self.noise * 12**0.5 * (Stream("noise").uniform(len(prompts)) - 0.5)
         for row, terms in enumerate(move_terms(Board.of(prompts))):
-            first, second = PLANTED.options(prompts[row])
+            first, second = Graphs([prompts[row]]).moves(0)
             lead = terms[5 * first[0] + first[1]] - terms[5 * second[0] + second[1]]
             logits[row, [ID_OF[first], ID_OF[second]]] = PLANTED.margins(lead) + noise[row], 0
         return log_softmax(logits, axis=1)

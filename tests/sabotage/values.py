@@ -49,7 +49,7 @@ def noise_in_one_layer(copy):
 
 @fault
 def swapped_answer_key(copy):
-    old, new = "log_probs[true] > log_probs[dead]", "log_probs[dead] > log_probs[true]"
+    old, new = "of_true > of_dead", "of_dead > of_true"
     copy.replace(f"{CODE}/experiments/junction.py", old, new)
     return copy.drifts("junction.prim")
 

@@ -7,17 +7,17 @@ call ``choose`` to ask the same question.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Integral
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import entr
 
 from mazeclaims import stats
 from mazeclaims._util import near_ties
 from mazeclaims._util.caches import remembered
 from mazeclaims._util.errors import InputError, NotApplicable
+from mazeclaims._util.keys import LongKey
 from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.shown import Label, Shown, maze_ids
 from mazeclaims.experiments.subject import Subject
@@ -25,9 +25,9 @@ from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.lattice import cell_name
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Bools, Floats, Ints
-from mazeclaims.mazes.search import adjacency, first_steps
 from mazeclaims.mazes.tokens.encoding import encode, to_text
 from mazeclaims.mazes.tokens.vocabulary import ID_OF
+from mazeclaims.solvers.graphs import shared_graphs
 from mazeclaims.solvers.protocol import reads_slots
 from mazeclaims.solvers.rollout import distribution
 from mazeclaims.stats import Estimate
@@ -79,7 +79,7 @@ class Choices(WithRows, Items):
     @cached_property
     def ids(self) -> NDArray[np.int64]:
         """The id of each junction's unedited maze, by which estimates are paired."""
-        return maze_ids(item.prompt for item in self.origins or self.items)
+        return maze_ids([item.prompt for item in self.origins or self.items])
 
     def paired_with(self, origins: Sequence[Junction]) -> "Choices":
         """Return these choices, where each item is a version of, or a match for, one of those."""
@@ -106,7 +106,12 @@ class Choices(WithRows, Items):
     @cached_property
     def key(self) -> Floats:
         """The shown list's own answer: 1 for the true branch, 0 the dead, 0.5 both or neither."""
-        return np.array([*map(_answer_key, self.items, self.shown)])
+        key, (cell, true, dead) = np.zeros(len(self.items)), _cell_ids(LongKey(self.items))
+        for rows, graphs in shared_graphs(self.shown):
+            each, hops = np.arange(len(graphs.prompts)), graphs.distances
+            is_step = graphs.beside(cell[rows]) & (hops < hops[each, cell[rows], None])
+            key[rows] = (1 + is_step[each, true[rows]] - is_step[each, dead[rows]]) / 2
+        return key
 
     def accuracy(self, where: Bools | bool = True) -> Estimate:
         """Estimate how often the true branch is chosen, by the unedited maze's answer.
@@ -157,10 +162,17 @@ class Choices(WithRows, Items):
         return np.array([item.length for item in self.items])
 
 
-def _answer_key(item: Junction, shown: Prompt) -> float:
-    """Return 1 if the shown list's way to the target is the true branch, 0 if the dead, or 0.5."""
-    steps = first_steps(adjacency(shown.edges), item.cell, shown.target)
-    return (1 + (item.true.first in steps) - (item.dead.first in steps)) / 2
+@partial(remembered, most=256)
+def _cell_ids(items: Sequence[Junction]) -> Ints:
+    """Return three rows of token ids: the junctions, their true moves and their dead moves."""
+    cells = [cell for item in items for cell in (item.cell, item.true.first, item.dead.first)]
+    return np.array([ID_OF[cell] for cell in cells], int).reshape(-1, 3).T
+
+
+def _entropy(log_probs: Floats) -> Floats:
+    """Return each row's entropy. A token that is ruled out adds nothing."""
+    finite = np.where(log_probs == -np.inf, 0, log_probs)
+    return np.asarray(0 - np.einsum("pt,pt->p", np.exp(finite), finite))
 
 
 def choose(
@@ -214,21 +226,21 @@ def score(
 
     ``shown`` and ``used`` default to the unedited prompts and to all junctions.
     """
-    rows, floored = np.arange(len(items)), log_probs.clip(min=-MARGIN_CAP)
-    true = rows, np.array([ID_OF[item.true.first] for item in items])
-    dead = rows, np.array([ID_OF[item.dead.first] for item in items])
+    rows, (_, true, dead) = np.arange(len(items)), _cell_ids(LongKey(items))
+    of_true, of_dead = log_probs[rows, true], log_probs[rows, dead]
+    margin = of_true.clip(min=-MARGIN_CAP) - of_dead.clip(min=-MARGIN_CAP)
     greedy = distribution(log_probs, temperature=0)
-    near_ties.note(floored[true] - floored[dead])
+    near_ties.note(margin)
     return Choices(
         label=label,
         items=items,
         shown=shown or [item.prompt for item in items],
         used=np.full(len(items), True) if used is None else used,
-        correct=(log_probs[true] > log_probs[dead]) + 0.5 * (log_probs[true] == log_probs[dead]),
-        top_true=greedy[true],
-        top_dead=greedy[dead],
-        entropy=entr(np.exp(log_probs)).sum(axis=1),
-        margin=floored[true] - floored[dead],
+        correct=(of_true > of_dead) + 0.5 * (of_true == of_dead),
+        top_true=greedy[rows, true],
+        top_dead=greedy[rows, dead],
+        entropy=_entropy(log_probs),
+        margin=margin,
     )
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from mazeclaims._util.caches import remembered
+from mazeclaims._util.keys import LongKey
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.tokens.encoding import encode, to_text
 from mazeclaims.stats.provenance import Items, Row
@@ -33,13 +35,21 @@ def condition_name(name: str, *args: Any, **kwargs: Any) -> str:
     return f"{name}({', '.join(given)})"
 
 
+@partial(remembered, most=256)
+def _list_hashes(prompts: Sequence[Prompt]) -> NDArray[np.int64]:
+    """Hash each list. Every model and control asks about the same samples, so they share this."""
+    hashes = np.array([hash(prompt.edges) for prompt in prompts], dtype=np.int64)
+    hashes.flags.writeable = False
+    return hashes
+
+
 def maze_ids(prompts: Iterable[Prompt]) -> NDArray[np.int64]:
     """Return an id for each unedited maze, by which estimates on the same mazes are paired.
 
     Each maze that is drawn gets its own random order of edges, so its list identifies that draw.
     Python's hash of a tuple of integers is the same in every process.
     """
-    return np.array([hash(prompt.edges) for prompt in prompts], dtype=np.int64)
+    return _list_hashes(LongKey(prompts))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

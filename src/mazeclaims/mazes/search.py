@@ -55,12 +55,6 @@ def distances(graph: Graph, start: Cell, avoid: Iterable[Cell] = ()) -> dict[Cel
     return hops
 
 
-def first_steps(graph: Graph, start: Cell, target: Cell) -> list[Cell]:
-    """Return the neighbours of ``start`` that begin a shortest route to the target."""
-    away = distances(graph, target)
-    return [cell for cell in graph.get(start, ()) if cell in away and away[cell] < away[start]]
-
-
 def route(graph: Graph, start: Cell, target: Cell) -> tuple[Cell, ...]:
     """Return a shortest route with both of its ends, or an empty tuple if there is none."""
     away, cells = distances(graph, target), [start]

@@ -11,6 +11,7 @@ Using any solver:
 
 Controls, whose algorithm is known, so that a claim can be shown able to fail:
     ``reference``: exact search, depth-limited searches and heuristics.
+    ``graphs``: the searches behind those, on many prompts at once.
     ``vote``: a linear vote of single passages, which links no two of them.
     ``probe_controls``: activations whose content is known.
 

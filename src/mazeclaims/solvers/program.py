@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mazeclaims.mazes.lattice import cell_number
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Floats
-from mazeclaims.solvers.reference import Moves, Uniform
+from mazeclaims.mazes.tokens.vocabulary import cell_ids
+from mazeclaims.solvers.graphs import Graphs
+from mazeclaims.solvers.reference import Uniform
 
 
 @dataclass(frozen=True)
@@ -36,16 +37,15 @@ class Board:
     def of(cls, prompts: Sequence[Prompt]) -> "Board":
         """Return the board of these prompts, each of which must have begun its path."""
         size = prompts[0].size
-        listed = np.zeros((len(prompts), size**2, size**2))
-        target, here = np.zeros((2, len(prompts), size**2))
-        free = np.ones_like(target)
-        for row, prompt in enumerate(prompts):
-            for u, v in filter(None, prompt.edges):
-                listed[row, cell_number(u, size), cell_number(v, size)] += 1
-            target[row, cell_number(prompt.target, size)] = 1
-            free[row, [cell_number(cell, size) for cell in prompt.path]] = 0
-            here[row, cell_number(prompt.path[-1], size)] = 1
-        return cls(size, listed + listed.mT, target, free, here)
+        graphs, ids = Graphs(prompts), cell_ids(size)
+        rows, (u, v) = np.arange(len(prompts))[:, None], graphs.entries.transpose(2, 0, 1)
+        listed = np.zeros((*graphs.visited.shape, graphs.visited.shape[1]), np.int16)
+        np.add.at(listed, (rows, u, v), np.int16(1))
+        listed = listed.take(ids, axis=1).take(ids, axis=2)
+        target, here = (1.0 * (cell[:, None] == ids) for cell in (graphs.targets, graphs.here))
+        return cls(
+            size, 1.0 * (listed + listed.mT), target, 1.0 * ~graphs.visited.take(ids, axis=1), here
+        )
 
     @property
     def degrees(self) -> Floats:
@@ -61,7 +61,10 @@ class Program(Uniform):
         """Return a score for moving to each cell, as (prompt, cell)."""
         raise NotImplementedError
 
-    def costs(self, prompt: Prompt, options: Moves) -> list[float]:
+    def costs(self, graphs: Graphs) -> Floats:
         """Return minus each move's score, rounded so that float error cannot break a tie."""
-        (scores,) = self.scores(Board.of([prompt]))
-        return [-round(scores[cell_number(cell, prompt.size)], 9) for cell in options]
+        costs = np.zeros(graphs.legal.shape)
+        for row in graphs.forks:
+            prompt = graphs.prompts[row]
+            costs[row, cell_ids(prompt.size)] = -self.scores(Board.of([prompt]))[0].round(9)
+        return costs

@@ -6,156 +6,92 @@ so a new one subclasses ``Uniform`` and overrides ``costs``.
 """
 
 import hashlib
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import NamedTuple
+from functools import cache, partial
+from operator import itemgetter
 
 import numpy as np
 
-from mazeclaims.mazes.lattice import Cell, Edge, EdgeList, grid_neighbours, manhattan, undirected
+from mazeclaims._util.caches import remembered
+from mazeclaims.mazes.lattice import undirected
 from mazeclaims.mazes.maze import Prompt
-from mazeclaims.mazes.rng import Floats
-from mazeclaims.mazes.search import (
-    RECENT_GRAPHS,
-    adjacency,
-    distances,
-    neighbours,
-    shared_adjacency,
-)
+from mazeclaims.mazes.rng import Bools, Floats
 from mazeclaims.mazes.tokens.encoding import encode
 from mazeclaims.mazes.tokens.layout import end_slot
-from mazeclaims.mazes.tokens.vocabulary import ID_OF, PATH_END, TOKENS, vocabulary_size
+from mazeclaims.mazes.tokens.vocabulary import CELL_OF, ID_OF, PADDING, SPECIAL, TOKENS
+from mazeclaims.solvers.graphs import RECENT, Graphs, hops_from, shared_graphs
 from mazeclaims.solvers.protocol import Solver
 
-Moves = tuple[Cell, ...]  # the next cells among which a solver chooses
-
-# The controls are asked the same prompts one after another, so they share caches of searches.
-CACHED_SEARCHES = 2**16
 _NUMERALS = list(map(str, range(len(TOKENS))))
 
 
 def _hash_to_unit(tokens: Sequence[int]) -> float:
-    """Return a number in [0, 1) that looks random, but is fixed by the tokens."""
-    text = f"[{', '.join([_NUMERALS[token] for token in tokens])}]"
+    """Return a number in [0, 1) that looks random, but is fixed by two or more tokens."""
+    text = f"[{', '.join(itemgetter(*tokens)(_NUMERALS))}]"
     digest = hashlib.blake2b(text.encode(), digest_size=6).digest()
     return int.from_bytes(digest, "big") / 2**48
 
 
-def _route_lengths(away: dict[Cell, int], options: Moves) -> list[float]:
-    return [away.get(cell, math.inf) for cell in options]
-
-
-@lru_cache(maxsize=CACHED_SEARCHES)
-def _routes(prompt: Prompt, options: Moves) -> list[float]:
-    """Return the hops from each option to the target, through unvisited cells."""
-    away = distances(shared_adjacency(prompt.edges), prompt.target, avoid=prompt.path)
-    return _route_lengths(away, options)
-
-
-@lru_cache(maxsize=RECENT_GRAPHS)
-def _distances_from(edges: EdgeList, start: Cell) -> dict[Cell, int]:
-    """Return the hops from a cell to all others, which stay the same all along a path."""
-    return distances(shared_adjacency(edges), start)
-
-
-class _Branch(NamedTuple):
-    """What lies beyond one move, among the unvisited cells."""
-
-    to_target: float  # hops from its first cell; infinite if the target is elsewhere
-    depth: int  # hops from its first cell to its farthest
-    cells: int
-    approach: int  # the least Manhattan distance between one of its cells and the target
-
-
-@lru_cache(maxsize=CACHED_SEARCHES)
-def _branches(prompt: Prompt, options: Moves) -> list[_Branch]:
-    graph, (row, col) = shared_adjacency(prompt.edges), prompt.target
-
-    def branch(first: Cell) -> _Branch:
-        hops = distances(graph, first, avoid=prompt.path)
-        approach = min([abs(r - row) + abs(c - col) for r, c in hops])
-        return _Branch(hops.get(prompt.target, math.inf), max(hops.values()), len(hops), approach)
-
-    return list(map(branch, options))
-
-
-@lru_cache(maxsize=CACHED_SEARCHES)
-def _legal_moves(prompt: Prompt) -> Moves:
-    """Return the listed neighbours of the path's end that the path has not visited.
-
-    If there are none, return all listed neighbours, or failing that the neighbours on the grid.
-    """
-    here = prompt.path[-1]
-    listed = neighbours(prompt.edges, here) or grid_neighbours(prompt.size, here)
-    return tuple([cell for cell in listed if cell not in prompt.path] or listed)
-
-
 @dataclass(frozen=True)
 class Uniform(Solver):
-    """Takes a random legal move. It is the base class of the other reference solvers."""
+    """Takes a random legal move. It is the base class of the other reference solvers.
+
+    Its methods work on tables of the shape (prompt, token).
+    """
 
     reads_slots = True  # these solvers accept slots, and all but PositionBoundBFS ignore them
 
-    def options(self, prompt: Prompt) -> Moves:
-        """Return the moves among which the solver chooses."""
-        return _legal_moves(prompt)
+    def options(self, graphs: Graphs) -> Bools:
+        """Return the tokens among which the solver chooses."""
+        return graphs.legal
 
-    def costs(self, prompt: Prompt, options: Moves) -> list[float]:
-        """Return a cost for each move. The cheapest moves share the probability evenly."""
-        return [0] * len(options)
+    def costs(self, graphs: Graphs) -> Floats:
+        """Return a cost for each token. The cheapest options share the probability evenly."""
+        return np.zeros(graphs.legal.shape)
 
-    def choose(self, costs: Floats) -> Floats:
-        """Turn costs into log-probabilities. Both are (prompt, token), and NaN marks no option."""
-        is_cheapest = costs == np.fmin.reduce(costs, axis=1, keepdims=True, initial=np.inf)
+    def choose(self, costs: Floats, options: Bools) -> Floats:
+        """Turn the options' costs into log-probabilities."""
+        is_cheapest = options & (costs == np.where(options, costs, np.inf).min(1, keepdims=True))
         return np.where(is_cheapest, -np.log(is_cheapest.sum(axis=1, keepdims=True)), -np.inf)
-
-    def _next_tokens(self, prompt: Prompt) -> tuple[Iterable[int], Sequence[float]]:
-        """Return the tokens that the solver may write next, and their costs."""
-        if not prompt.path:
-            return [ID_OF[prompt.origin]], [0]
-        if prompt.path[-1] == prompt.target:
-            return [PATH_END], [0]
-        options = self.options(prompt)
-        costs = self.costs(prompt, options) if len(options) > 1 else [0]
-        return map(ID_OF.__getitem__, options), costs
 
     def log_probs(self, prompts: Sequence[Prompt]) -> Floats:
         """Return next-token log-probabilities, as the ``Solver`` protocol describes."""
-        tokens: list[int] = []
-        costs: list[float] = []
-        counts = []
-        for its_tokens, its_costs in map(self._next_tokens, prompts):
-            tokens += its_tokens
-            costs += its_costs
-            counts.append(len(its_costs))
-        size = max({prompt.size for prompt in prompts}, default=0)
-        table = np.full((len(prompts), vocabulary_size(size)), np.nan)
-        table[np.arange(len(prompts)).repeat(counts), tokens] = costs
-        return self.choose(table)
+        groups = list(shared_graphs(prompts))
+        width = max([graphs.legal.shape[1] for _, graphs in groups], default=len(SPECIAL))
+        table = np.full((len(prompts), width), -np.inf)
+        for rows, graphs in groups:
+            answers = self.choose(self.costs(graphs), self.options(graphs))
+            table[rows, : answers.shape[1]] = answers
+        return table
 
 
 @dataclass(frozen=True)
 class BFS(Uniform):
     """Follows the shortest listed route through unvisited cells, and guesses if there is none."""
 
-    def costs(self, prompt: Prompt, options: Moves) -> list[float]:
+    def costs(self, graphs: Graphs) -> Floats:
         """Return the hops from each move to the target."""
-        return _routes(prompt, options)
+        return graphs.routes
 
 
 @dataclass(frozen=True)
 class ReplanningBFS(Uniform):
     """Follows the shortest listed route, even if that goes back over the path."""
 
-    def options(self, prompt: Prompt) -> Moves:
+    def options(self, graphs: Graphs) -> Bools:
         """Return all listed neighbours, visited or not."""
-        return tuple(neighbours(prompt.edges, prompt.path[-1])) or super().options(prompt)
+        return graphs.legal | graphs.listed_moves
 
-    def costs(self, prompt: Prompt, options: Moves) -> list[float]:
+    def costs(self, graphs: Graphs) -> Floats:
         """Return the hops from each move to the target, through any cells."""
-        return _route_lengths(_distances_from(prompt.edges, prompt.target), options)
+        return graphs.distances
+
+
+@partial(remembered, most=RECENT)
+def _draws(graphs: Graphs) -> list[float]:
+    """Return the hash of each prompt that offers a choice."""
+    return [_hash_to_unit(encode(graphs.prompts[row])) for row in graphs.forks.tolist()]
 
 
 @dataclass(frozen=True)
@@ -164,13 +100,14 @@ class NoisyBFS(BFS):
 
     lapse: float
 
-    def costs(self, prompt: Prompt, options: Moves) -> list[float]:
+    def costs(self, graphs: Graphs) -> Floats:
         """Return exact costs, or on a lapse favour one move. The prompt's hash decides both."""
-        draw = _hash_to_unit(encode(prompt))
-        if draw >= self.lapse:
-            return super().costs(prompt, options)
-        chosen = int(draw / self.lapse * len(options))
-        return [place != chosen for place in range(len(options))]
+        costs = graphs.routes.copy()
+        for row, draw in zip(graphs.forks.tolist(), _draws(graphs), strict=True):
+            if draw < self.lapse:
+                moves = graphs.moves(row)
+                costs[row, ID_OF[moves[int(draw / self.lapse * len(moves))]]] = -1
+        return costs
 
 
 @dataclass(frozen=True)
@@ -179,15 +116,11 @@ class JunctionSearch(Uniform):
 
     depth: int
 
-    def costs(self, prompt: Prompt, options: Moves) -> list[float]:
+    def costs(self, graphs: Graphs) -> Floats:
         """Prefer a branch with the target in sight, then one that is not seen to end."""
-
-        def cost(branch: _Branch) -> float:
-            if branch.to_target < self.depth:
-                return branch.to_target
-            return self.depth if branch.depth + 1 >= self.depth else math.inf
-
-        return list(map(cost, _branches(prompt, options)))
+        branches = graphs.branches
+        unseen = np.where(branches.depth + 1 >= self.depth, self.depth, np.inf)
+        return np.where(branches.to_target < self.depth, branches.to_target, unseen)
 
 
 @dataclass(frozen=True)
@@ -196,60 +129,63 @@ class TargetSearch(BFS):
 
     depth: int
 
-    def costs(self, prompt: Prompt, options: Moves) -> list[float]:
+    def costs(self, graphs: Graphs) -> Floats:
         """Return the hops to the target, or infinity for a move that is out of reach."""
-        return [n if n < self.depth else math.inf for n in _routes(prompt, options)]
+        return np.where(graphs.routes < self.depth, graphs.routes, np.inf)
 
 
 @dataclass(frozen=True)
 class ManhattanGreedy(Uniform):
     """Takes the move that lands nearest to the target on the grid."""
 
-    def costs(self, prompt: Prompt, options: Moves) -> list[float]:
+    def costs(self, graphs: Graphs) -> Floats:
         """Return each move's Manhattan distance to the target."""
-        return [manhattan(cell, prompt.target) for cell in options]
+        return graphs.manhattan
 
 
 @dataclass(frozen=True)
 class ClosestApproach(Uniform):
     """Takes the branch that holds the cell nearest to the target on the grid."""
 
-    def costs(self, prompt: Prompt, options: Moves) -> list[float]:
+    def costs(self, graphs: Graphs) -> Floats:
         """Return each branch's least Manhattan distance to the target."""
-        return [branch.approach for branch in _branches(prompt, options)]
+        return graphs.branches.approach
 
 
 @dataclass(frozen=True)
 class BiggerSubtree(Uniform):
     """Takes the branch with more cells, wherever the target is."""
 
-    def costs(self, prompt: Prompt, options: Moves) -> list[float]:
+    def costs(self, graphs: Graphs) -> Floats:
         """Return minus each branch's number of cells."""
-        return [-branch.cells for branch in _branches(prompt, options)]
+        return -graphs.branches.cells
 
 
 @dataclass(frozen=True)
 class DeeperSubtree(Uniform):
     """Takes the branch that goes on for longer, wherever the target is."""
 
-    def costs(self, prompt: Prompt, options: Moves) -> list[float]:
+    def costs(self, graphs: Graphs) -> Floats:
         """Return minus each branch's depth."""
-        return [-branch.depth for branch in _branches(prompt, options)]
+        return -graphs.branches.depth
 
 
 @dataclass(frozen=True)
 class PositionBoundBFS(BFS):
     """Searches exactly, but only if the question stands where a whole tree's list puts it."""
 
-    def costs(self, prompt: Prompt, options: Moves) -> list[float]:
+    def costs(self, graphs: Graphs) -> Floats:
         """Return exact costs, or equal costs if the question has moved."""
-        in_place = end_slot(prompt) == prompt.size**2 - 1
-        return super().costs(prompt, options) if in_place else [0] * len(options)
+        in_place = np.array([end_slot(p) == p.size**2 - 1 for p in graphs.prompts])
+        return np.where(in_place[:, None], graphs.routes, 0)
 
 
 @cache
-def _edge_hash(edge: Edge) -> float:
-    return _hash_to_unit([ID_OF[cell] for cell in undirected(edge)])
+def _edge_hash(first: int, second: int) -> float:
+    """Return the hash of the entry that joins two tokens, which is the same in either order."""
+    if first == PADDING:
+        return 0
+    return _hash_to_unit([ID_OF[cell] for cell in undirected((CELL_OF[first], CELL_OF[second]))])
 
 
 @dataclass(frozen=True)
@@ -261,10 +197,16 @@ class LabelBoundSearch(BFS):
 
     missed: float = 0.1
 
-    def costs(self, prompt: Prompt, options: Moves) -> list[float]:
+    def costs(self, graphs: Graphs) -> Floats:
         """Return the hops from each move to the target, along the edges that are seen."""
-        seen = adjacency(e for e in prompt.edges if e and _edge_hash(e) >= self.missed)
-        return _route_lengths(distances(seen, prompt.target, avoid=prompt.path), options)
+        pairs = graphs.entries @ (len(TOKENS), 1)  # one number for each entry
+        missed = [
+            n
+            for n in np.unique(pairs).tolist()
+            if _edge_hash(*divmod(n, len(TOKENS))) < self.missed
+        ]
+        seen = np.where(np.isin(pairs, missed)[..., None], PADDING, graphs.entries)
+        return hops_from(graphs.targets, seen, graphs.visited)
 
 
 # Families of controls, under the names that the ledgers use.

@@ -13,7 +13,9 @@ from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Floats, Ints, Stream
 from mazeclaims.mazes.tokens.vocabulary import CELL_OF
 from mazeclaims.solvers.drafts import Drafts
+from mazeclaims.solvers.graphs import TOGETHER
 from mazeclaims.solvers.protocol import Solver
+from mazeclaims.solvers.reference import Uniform
 
 BATCH = 100  # prompts that advance together; a network caches their lists from step to step
 
@@ -106,34 +108,39 @@ def roll_out(
     """
     max_steps = steps or max((prompt.size**2 + 1 for prompt in prompts), default=0)
     rollouts = []
-    for start in range(0, len(prompts), BATCH):
-        batch = list(prompts[start : start + BATCH])
+    together = TOGETHER if isinstance(solver, Uniform) else BATCH
+    for start in range(0, len(prompts), together):
+        batch = list(prompts[start : start + together])
         # The numbers are drawn in advance, so that one changed choice cannot affect other mazes.
         uniform = rng.uniform(len(batch), max_steps) if rng else np.zeros((len(batch), max_steps))
         drafts = Drafts(solver)
-        stops: dict[int, int | None] = {}
+        unfinished = dict(enumerate(batch))
+        stops: dict[int, int] = {}
         written = np.zeros(len(batch), int)  # the number of tokens that each prompt has gained
-        while unfinished := {
-            i: prompt for i, prompt in enumerate(batch) if i not in stops and written[i] < max_steps
-        }:
+        while unfinished:
             try:
                 active, log_probs = _answers(solver, unfinished, drafts)
             except Unreadable:
                 full = [i for i, prompt in unfinished.items() if not _is_readable(solver, prompt)]
                 if not (written.any() and full):
                     raise
-                stops |= dict.fromkeys(full)
+                unfinished = {i: prompt for i, prompt in unfinished.items() if i not in full}
                 continue
-            tokens = _sample(log_probs, temperature, uniform[active, written[active]])
-            written[active] += 1
-            for i, token in zip(active, tokens.tolist(), strict=True):
+            rows = np.array(active)
+            tokens = _sample(log_probs, temperature, uniform[rows, written[rows]])
+            written[rows] += 1
+            for i, token, count in zip(
+                active, tokens.tolist(), written[rows].tolist(), strict=True
+            ):
+                prompt = batch[i]
                 if token not in CELL_OF:
                     stops[i] = token
-                elif len(batch[i].path) >= batch[i].size ** 2:
-                    stops[i] = None
-                else:
-                    batch[i] = batch[i].then(CELL_OF[token])
-                    if expected and batch[i].path != expected[start + i][: len(batch[i].path)]:
-                        stops[i] = None
+                elif len(prompt.path) < prompt.size**2:
+                    batch[i] = prompt = prompt.then(CELL_OF[token])
+                    strayed = expected and prompt.path != expected[start + i][: len(prompt.path)]
+                    if count < max_steps and not strayed:
+                        unfinished[i] = prompt
+                        continue
+                del unfinished[i]
         rollouts += [Rollout(prompt.path, stops.get(i)) for i, prompt in enumerate(batch)]
     return rollouts

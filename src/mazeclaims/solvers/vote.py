@@ -14,14 +14,15 @@ from functools import cache
 from itertools import combinations
 
 import numpy as np
-from scipy.special import expit, log_softmax
+from scipy.special import log_softmax
 
 from mazeclaims.mazes.lattice import cell_number, edge_numbers, lattice_edges, numbered_edges
-from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Bools, Floats, Ints, Stream
 from mazeclaims.mazes.splits import draw_trees
+from mazeclaims.mazes.tokens.vocabulary import ID_OF
 from mazeclaims.mazes.trees import first_moves, open_edges
-from mazeclaims.solvers.reference import Moves, Uniform
+from mazeclaims.solvers.graphs import Graphs
+from mazeclaims.solvers.reference import Uniform
 
 TRAINING_CELLS = 2_500_000  # the total over all training mazes, which makes 100,000 mazes of 5x5
 MOST_EXAMPLES = 4000  # for one regression
@@ -47,7 +48,7 @@ def _branching_at(generator: str, size: int, here: int) -> tuple[Ints, Bools]:
     return first_moves(trees[branches], here).astype(np.int16, order="F"), is_open[branches]
 
 
-def _features(listed: Floats | Bools) -> Floats:
+def _features(listed: Ints | Bools) -> Floats:
     """Centre how often each passage is listed, and append a constant for the intercept."""
     return np.concatenate([listed - 0.5, np.ones((*listed.shape[:-1], 1))], axis=-1)
 
@@ -63,15 +64,16 @@ def _weights(generator: str, size: int, here: int, first: int, second: int, targ
     answers = moves[:, target]
     examples = np.flatnonzero(offers_both & ((answers == first) | (answers == second)))
     examples = examples[:MOST_EXAMPLES]
-    features, is_first = _features(is_open.take(examples, axis=0)), answers[examples] == first
-    # The curvature only steers the steps and does not move their goal, so single precision will do.
-    rough = features.astype(np.float32)
-    weights, prior = np.zeros(features.shape[1]), np.eye(features.shape[1])
+    features, is_first = _features(is_open.take(examples, axis=0)).T, answers[examples] == first
+    # The curvature takes most of the time, so it is in single precision. Some fits have not quite
+    # converged by the last step, so its rounding does reach the last digits of their weights.
+    rough = features.astype(np.float32, order="C")
+    weights, prior = np.zeros(len(features)), np.eye(len(features))
     for _ in range(NEWTON_STEPS):
-        chances = expit(features @ weights)
-        gradient = features.T @ (chances - is_first) + weights
-        curvature = (rough.T * (chances * (1 - chances)).astype(np.float32)) @ rough + prior
-        weights -= np.linalg.solve(curvature, gradient)
+        chances = (1 + np.tanh(weights @ features / 2)) / 2  # the logistic function, but quicker
+        gradient = features @ (chances - is_first) + weights
+        scaled = rough * np.sqrt(chances * (1 - chances), dtype=np.float32)
+        weights -= np.linalg.solve(scaled @ scaled.T + prior, gradient)
     return weights
 
 
@@ -87,21 +89,22 @@ class PassageVote(Uniform):
 
     generator: str = "prim"
 
-    def costs(self, prompt: Prompt, options: Moves) -> list[float]:
+    def costs(self, graphs: Graphs) -> Floats:
         """Return minus each move's mean log-odds against the others."""
-        size, number = prompt.size, edge_numbers(prompt.size)
-        passages = np.array([number[edge] for edge in prompt.edges if edge in number], np.int64)
-        listed = np.bincount(passages, minlength=len(lattice_edges(size)))
-        features = _features(listed.astype(np.float64))
-        costs = dict.fromkeys(options, 0.0)
-        for first, second in combinations(sorted(costs), 2):
-            cells = prompt.path[-1], first, second, prompt.target
-            weights = _weights(self.generator, size, *(cell_number(cell, size) for cell in cells))
-            share = float(weights @ features) / len(costs)
-            costs[first] -= share
-            costs[second] += share
-        return [costs[move] for move in options]
+        costs = np.zeros(graphs.legal.shape)
+        for row in graphs.forks.tolist():
+            prompt, moves = graphs.prompts[row], sorted(graphs.moves(row))
+            size, number = prompt.size, edge_numbers(prompt.size)
+            passages = np.array([number[edge] for edge in prompt.edges if edge in number], np.int64)
+            features = _features(np.bincount(passages, minlength=len(lattice_edges(size))))
+            for first, second in combinations(moves, 2):
+                cells = prompt.path[-1], first, second, prompt.target
+                weights = _weights(self.generator, size, *(cell_number(c, size) for c in cells))
+                share = float(weights @ features) / len(moves)
+                costs[row, ID_OF[first]] -= share
+                costs[row, ID_OF[second]] += share
+        return costs
 
-    def choose(self, costs: Floats) -> Floats:
+    def choose(self, costs: Floats, options: Bools) -> Floats:
         """Return log-probabilities that keep the size of the vote, and not only its sign."""
-        return np.asarray(log_softmax(np.where(np.isnan(costs), -np.inf, -costs), axis=1))
+        return np.asarray(log_softmax(np.where(options, -costs, -np.inf), axis=1))

@@ -66,7 +66,7 @@ def _equal_count_mazes(mazes: Mazes, items: Iterator[Junction]) -> Iterator[Equa
         numbers = np.array([[cell_number(cell, size) for cell in three] for three in ends])
         target, true, dead = numbers[owner].T
         away, trees = all_distances(size, layouts), np.arange(len(owner))
-        answers = np.sign(away[trees, target, dead] - away[trees, target, true])
+        answers = np.sign(away[target, dead, trees] - away[target, true, trees], dtype=np.int64)
         for place, item in enumerate(batch):
             yield EqualCountMazes(item, layouts[owner == place], answers[owner == place])
 

@@ -11,10 +11,10 @@ activations without any probe.
 """
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
@@ -120,35 +120,40 @@ _FITTED: dict[bytes, Floats] = {}
 on_forget(_FITTED.clear)
 
 
-def _probes(features: Floats, labels: Bools) -> tuple[Floats, Floats]:
+@remembered
+def _probes(sample: ProbeSample, layer: int, site: Site) -> tuple[Floats, Floats]:
     """Return the weights, with shape (width, edge), and the intercepts of a probe for each edge.
 
-    Fits are cached by their data, since several controls have the same features at every layer.
+    Fits are also cached by their data, since some controls have the same features at every layer.
     """
+    features, labels = sample.features(layer, site), sample.walls
     key = hashlib.sha1(features.tobytes() + labels.tobytes(), usedforsecurity=False).digest()
     if key not in _FITTED:
         _FITTED[key] = _fit_edges(features, labels)
     return _FITTED[key][:-1], _FITTED[key][-1]
 
 
-def _alignment(features: Floats, reference: Floats, how: Alignment) -> Callable[[Floats], Floats]:
-    """Fit a map from one model's activations to the reference model's, on the same mazes."""
+def _alignment(features: Floats, reference: Floats, how: Alignment) -> tuple[Floats, Floats]:
+    """Fit a map from one model's activations to the reference model's, on the same mazes.
+
+    Returns:
+        The matrix by which the map multiplies, and the offset that it then adds.
+    """
     if how == "ridge":
         from sklearn.linear_model import Ridge  # late, since scikit-learn is slow to load
 
-        return cast(
-            "Callable[[Floats], Floats]", Ridge(alpha=1e-3).fit(features, reference).predict
-        )
+        ridge = Ridge(alpha=1e-3).fit(features, reference)
+        return np.atleast_2d(ridge.coef_).T, np.atleast_1d(ridge.intercept_)
     if features.shape != reference.shape:
         raise NotApplicable("moves probes between models, which must be equally wide")
+    matrix = np.eye(features.shape[1])
     if how == "raw":
-        return lambda given: given
+        return matrix, np.zeros(len(matrix))
     start, end = features.mean(axis=0), reference.mean(axis=0)
-    if how == "centred":
-        return lambda given: given - start + end
-    rotation, overlap = orthogonal_procrustes(features - start, reference - end)
-    scaled = rotation * overlap / np.square(features - start).sum()
-    return lambda given: (given - start) @ scaled + end
+    if how != "centred":
+        rotation, overlap = orthogonal_procrustes(features - start, reference - end)
+        matrix = rotation * overlap / np.square(features - start).sum()
+    return matrix, end - start @ matrix
 
 
 @dataclass(frozen=True)
@@ -290,10 +295,11 @@ def _readout(
     ``known`` is the tested model on the fitting mazes, from which the alignment is fitted.
     """
     reference, features = source.features(layer, site), known.features(layer, site)
-    weights, intercepts = _probes(reference, source.walls)
-    aligned = _alignment(features, reference, alignment)
+    weights, intercepts = _probes(source, layer, site)
+    matrix, offset = _alignment(features, reference, alignment)
+    weights, intercepts = matrix @ weights, offset @ weights + intercepts
     fitted, scores = (
-        aligned(each) @ weights + intercepts for each in (features, tested.features(layer, site))
+        each @ weights + intercepts for each in (features, tested.features(layer, site))
     )
     fit_accuracy = float(((fitted > 0) == known.walls).mean())
     near_ties.note(scores)

@@ -94,8 +94,8 @@ class Steering:
         return {edge: vectors[own].mean(0) - vectors.mean(0) for edge, own in rows.items()}
 
     @cached_property
-    def _autoencoded(self) -> tuple[Directions, dict[str, Estimate]]:
-        """The autoencoder's directions, and the share of variance that it explains."""
+    def features(self) -> Directions:
+        """Each passage's direction: what the autoencoder's features that best mark it add."""
         vectors, rows = self._entries
         autoencoder = fit_autoencoder(
             vectors, replace(self.subject.mazes, seed=0).stream("autoencoder")
@@ -106,26 +106,7 @@ class Steering:
             minor = np.argsort(usual - features.mean(axis=0), kind="stable")[:-FEATURES_USED]
             usual[minor] = 0
             directions[edge] = autoencoder.decoded(usual)
-
-        def by_maze(values: Floats) -> Floats:
-            return np.asarray(values.reshape(FITTING_MAZES, -1).mean(axis=1))
-
-        whole = by_maze(np.square(vectors - autoencoder.centre).sum(axis=1))
-        left = by_maze(
-            np.square(vectors - autoencoder.centre - autoencoder.decoded(features)).sum(axis=1)
-        )
-        of = self.subject.shown("fitted on", self._fitting)
-        return directions, {"explained": stats.ratio(whole - left, whole, of=of)}
-
-    @property
-    def features(self) -> Directions:
-        """Each passage's direction: what the features that best mark it add to its entries."""
-        return self._autoencoded[0]
-
-    @property
-    def autoencoder_fit(self) -> dict[str, Estimate]:
-        """The share of the entries' variance that the autoencoder has ``explained``."""
-        return self._autoencoded[1]
+        return directions
 
     @cached_property
     def _edits(self) -> list[dict[Change, WallEdit]]:

@@ -1,0 +1,205 @@
+"""The graphs that many prompts list, as arrays, with the searches that the reference solvers use.
+
+A cell is known by its token id. A *table* has the shape (prompt, token), as log-probabilities do.
+"""
+
+import struct
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from mazeclaims._util.caches import remembered
+from mazeclaims._util.keys import LongKey
+from mazeclaims.mazes.lattice import Cell, Edge, grid_neighbours
+from mazeclaims.mazes.maze import Prompt
+from mazeclaims.mazes.rng import Bools, Floats, Ints
+from mazeclaims.mazes.search import neighbours
+from mazeclaims.mazes.tokens.vocabulary import (
+    CELL_OF,
+    ID_OF,
+    PADDING,
+    PATH_END,
+    SPECIAL,
+    vocabulary_size,
+)
+
+TOGETHER = 1000  # prompts whose graphs are searched at once
+RECENT = 256  # how many such groups are remembered
+# Each token's row and column. The special tokens have a place too, which means nothing.
+PLACES = np.array([(0, 0)] * len(SPECIAL) + list(CELL_OF.values()))
+
+
+class _PackedEntries(dict[Edge | None, bytes]):
+    """The ids of each entry's two cells, as bytes that are quick to join. It fills on demand."""
+
+    def __missing__(self, edge: Edge | None) -> bytes:
+        ids = [ID_OF[cell] for cell in edge] if edge else [PADDING, PADDING]
+        self[edge] = packed = struct.pack("hh", *ids)
+        return packed
+
+
+_PACKED = _PackedEntries()
+
+
+def listed_cells(prompts: Sequence[Prompt]) -> Ints:
+    """Return the ids of each entry's two cells, as (prompt, slot, end). Short lists are padded."""
+    slots, pack, padding = max([len(p.edges) for p in prompts]), _PACKED.__getitem__, _PACKED[None]
+    lists = [b"".join(map(pack, p.edges)) + padding * (slots - len(p.edges)) for p in prompts]
+    return np.frombuffer(b"".join(lists), np.int16).reshape(len(prompts), slots, 2)
+
+
+def hops_from(starts: Ints, entries: Ints, avoided: Bools) -> Floats:
+    """Search many graphs at once, as the parts of one large graph.
+
+    Args:
+        starts: The cell at which each search starts.
+        entries: Each graph's edges, as ``listed_cells`` gives them.
+        avoided: A table of the cells that each search does not enter.
+
+    Returns:
+        A table of the hops to each cell, which are infinite where the search does not reach.
+    """
+    offsets = avoided.shape[1] * np.arange(len(starts))
+    numbered = entries.reshape(len(starts), -1) + offsets[:, None]
+    u, v = numbered.reshape(-1, 2).T
+    tails, heads = np.concatenate([u, v]), np.concatenate([v, u])
+    is_open = ~avoided.ravel()[heads]
+    steps = np.ones(np.count_nonzero(is_open)), (tails[is_open], heads[is_open])
+    graph = csr_array(steps, shape=(avoided.size, avoided.size))
+    hops = dijkstra(graph, indices=starts + offsets, unweighted=True, min_only=True)
+    return np.asarray(hops, np.float32).reshape(avoided.shape)
+
+
+class Branches(NamedTuple):
+    """Tables of what lies beyond each legal move, among the unvisited cells."""
+
+    to_target: Floats  # hops from its first cell; infinite if the target is elsewhere
+    depth: Floats  # hops from its first cell to its farthest
+    cells: Floats
+    approach: Floats  # the least Manhattan distance between one of its cells and the target
+
+
+class Graphs:
+    """Some prompts' graphs. Each search is made once, when a solver first asks for it.
+
+    Attributes:
+        prompts: The prompts, whose lists may be broken, and whose grids may differ in size.
+        entries: Their lists, as ``listed_cells`` gives them.
+        targets: Their targets.
+        here: The ends of their paths, or their origins if the paths have not begun.
+        visited: A table of the cells on each path.
+    """
+
+    def __init__(self, prompts: Sequence[Prompt]) -> None:
+        self.prompts, self.entries = prompts, listed_cells(prompts)
+        self.targets = np.array([ID_OF[prompt.target] for prompt in prompts])
+        self._rows = np.arange(len(prompts))
+        self._lengths = np.array([len(prompt.path) for prompt in prompts])
+        self.here = np.array([ID_OF[p.path[-1] if p.path else p.origin] for p in prompts])
+        trodden = np.array([ID_OF[cell] for prompt in prompts for cell in prompt.path], int)
+        highest = max(
+            int(ids.max(initial=0)) for ids in (self.entries, self.targets, self.here, trodden)
+        )
+        width = max(vocabulary_size(max({prompt.size for prompt in prompts})), highest + 1)
+        self.visited: Bools = np.zeros((len(prompts), width), bool)
+        self.visited[self._rows.repeat(self._lengths), trodden] = True
+
+    def beside(self, cells: Ints) -> Bools:
+        """Return a table of the listed neighbours of one cell in each prompt."""
+        ends = self.entries.reshape(len(cells), -1)
+        rows, places = np.divmod(
+            np.flatnonzero(ends == cells.astype(np.int16)[:, None]), ends.shape[1] or 1
+        )
+        table = np.zeros_like(self.visited)
+        table[rows, ends[rows, places ^ 1]] = True  # the other end of the same entry
+        table[self._rows, cells] = False
+        return table
+
+    @cached_property
+    def listed_moves(self) -> Bools:
+        """A table of the listed neighbours of the path's end, if the path is under way."""
+        moves = self.beside(self.here)
+        moves[(self._lengths == 0) | (self.here == self.targets)] = False
+        return moves
+
+    @cached_property
+    def legal(self) -> Bools:
+        """A table of the tokens that may come next.
+
+        A path begins at the origin and ends at the target. In between, it moves to a listed
+        neighbour, or failing that to a neighbour on the grid. That is an unvisited one, if any is.
+        """
+        moves = self.listed_moves.copy()
+        for row in np.flatnonzero(~moves.any(axis=1)).tolist():
+            prompt = self.prompts[row]
+            if not prompt.path:
+                moves[row, ID_OF[prompt.origin]] = True
+            elif prompt.path[-1] == prompt.target:
+                moves[row, PATH_END] = True
+            else:
+                beside = grid_neighbours(prompt.size, prompt.path[-1])
+                moves[row, [ID_OF[cell] for cell in beside]] = True
+        onward = moves & ~self.visited
+        return np.where(onward.any(axis=1, keepdims=True), onward, moves)
+
+    @cached_property
+    def forks(self) -> Ints:
+        """The rows of the prompts that have more than one legal move."""
+        return np.flatnonzero(self.legal.sum(axis=1) > 1)
+
+    def moves(self, row: int) -> list[Cell]:
+        """Return the legal moves at one of the ``forks``, in the order of its list."""
+        prompt = self.prompts[row]
+        here = prompt.path[-1]
+        beside = neighbours(prompt.edges, here) or grid_neighbours(prompt.size, here)
+        return [cell for cell in beside if self.legal[row, ID_OF[cell]]]
+
+    @cached_property
+    def routes(self) -> Floats:
+        """A table of the hops from each cell to the target, through unvisited cells."""
+        return hops_from(self.targets, self.entries, self.visited)
+
+    @cached_property
+    def distances(self) -> Floats:
+        """A table of the hops from each cell to the target, through any cells."""
+        return hops_from(self.targets, self.entries, np.zeros_like(self.visited))
+
+    @cached_property
+    def manhattan(self) -> Floats:
+        """A table of each cell's Manhattan distance to the target."""
+        targets, which = np.unique(self.targets, return_inverse=True)
+        steps = abs(PLACES[: self.visited.shape[1]] - PLACES[targets, None])
+        return np.asarray(steps.sum(axis=2, dtype=np.float32)[which])
+
+    @cached_property
+    def branches(self) -> Branches:
+        """What lies beyond each legal move."""
+        rows, firsts = np.nonzero(self.legal)
+        hops = hops_from(firsts, self.entries[rows], self.visited[rows])
+        is_inside = np.isfinite(hops)
+        found = Branches(
+            to_target=hops[np.arange(len(rows)), self.targets[rows]],
+            depth=np.where(is_inside, hops, 0).max(axis=1),
+            cells=is_inside.sum(axis=1),
+            approach=np.where(is_inside, self.manhattan[rows], np.inf).min(axis=1),
+        )
+        tables = np.zeros((len(found), *self.legal.shape), np.float32)
+        tables[:, rows, firsts] = found
+        return Branches(*tables)
+
+
+_recent_graphs = remembered(Graphs, RECENT)
+
+
+def shared_graphs(prompts: Sequence[Prompt]) -> Iterator[tuple[slice, Graphs]]:
+    """Yield the prompts' graphs in groups, each with its rows. The caller must not change them.
+
+    The controls are asked the same prompts one after another, and so share their searches.
+    """
+    for start in range(0, len(prompts), TOGETHER):
+        rows = slice(start, start + TOGETHER)
+        yield rows, _recent_graphs(LongKey(prompts[rows]))
