@@ -52,7 +52,7 @@ def listed_cells(prompts: Sequence[Prompt]) -> Ints:
     return np.frombuffer(b"".join(lists), np.int16).reshape(len(prompts), slots, 2)
 
 
-def hops_from(starts: Ints, entries: Ints, avoided: Bools) -> Floats:
+def _hops_from(starts: Ints, entries: Ints, avoided: Bools) -> Floats:
     """Search many graphs at once, as the parts of one large graph.
 
     Args:
@@ -63,6 +63,8 @@ def hops_from(starts: Ints, entries: Ints, avoided: Bools) -> Floats:
     Returns:
         A table of the hops to each cell, which are infinite where the search does not reach.
     """
+    if not len(starts):
+        return np.zeros(avoided.shape)
     offsets = avoided.shape[1] * np.arange(len(starts))
     numbered = entries.reshape(len(starts), -1) + offsets[:, None]
     u, v = numbered.reshape(-1, 2).T
@@ -158,15 +160,21 @@ class Graphs:
         beside = neighbours(prompt.edges, here) or grid_neighbours(prompt.size, here)
         return [cell for cell in beside if self.legal[row, ID_OF[cell]]]
 
+    def routes_along(self, entries: Ints) -> Floats:
+        """Return ``routes`` as they would be if the prompts listed these entries."""
+        forks, hops = self.forks, np.zeros(self.legal.shape, np.float32)
+        hops[forks] = _hops_from(self.targets[forks], entries[forks], self.visited[forks])
+        return hops
+
     @cached_property
     def routes(self) -> Floats:
-        """A table of the hops from each cell to the target, through unvisited cells."""
-        return hops_from(self.targets, self.entries, self.visited)
+        """A table of the hops to the target through unvisited cells, in the rows of the forks."""
+        return self.routes_along(self.entries)
 
     @cached_property
     def distances(self) -> Floats:
         """A table of the hops from each cell to the target, through any cells."""
-        return hops_from(self.targets, self.entries, np.zeros_like(self.visited))
+        return _hops_from(self.targets, self.entries, np.zeros_like(self.visited))
 
     @cached_property
     def manhattan(self) -> Floats:
@@ -177,9 +185,10 @@ class Graphs:
 
     @cached_property
     def branches(self) -> Branches:
-        """What lies beyond each legal move."""
-        rows, firsts = np.nonzero(self.legal)
-        hops = hops_from(firsts, self.entries[rows], self.visited[rows])
+        """What lies beyond each legal move, in the rows of the forks."""
+        places, firsts = np.nonzero(self.legal[self.forks])
+        rows = self.forks[places]
+        hops = _hops_from(firsts, self.entries[rows], self.visited[rows])
         is_inside = np.isfinite(hops)
         found = Branches(
             to_target=hops[np.arange(len(rows)), self.targets[rows]],

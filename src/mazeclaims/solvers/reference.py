@@ -20,7 +20,7 @@ from mazeclaims.mazes.rng import Bools, Floats
 from mazeclaims.mazes.tokens.encoding import encode
 from mazeclaims.mazes.tokens.layout import end_slot
 from mazeclaims.mazes.tokens.vocabulary import CELL_OF, ID_OF, PADDING, SPECIAL, TOKENS
-from mazeclaims.solvers.graphs import RECENT, Graphs, hops_from, shared_graphs
+from mazeclaims.solvers.graphs import RECENT, Graphs, shared_graphs
 from mazeclaims.solvers.protocol import Solver
 
 _NUMERALS = list(map(str, range(len(TOKENS))))
@@ -206,7 +206,7 @@ class LabelBoundSearch(BFS):
             if _edge_hash(*divmod(n, len(TOKENS))) < self.missed
         ]
         seen = np.where(np.isin(pairs, missed)[..., None], PADDING, graphs.entries)
-        return hops_from(graphs.targets, seen, graphs.visited)
+        return graphs.routes_along(seen)
 
 
 # Families of controls, under the names that the ledgers use.

@@ -156,15 +156,20 @@ def margins_after(subject: Subject, edit: Edit = moved, preference: float = PREF
     return Margins(_choices(subject, count, edit), _leads(subject.mazes, count, edit, preference))
 
 
+@remembered
+def _fitted(subject: Subject, terms: tuple[str, ...], preference: float) -> Blend:
+    return margins_after(subject.on("validation"), moved, preference).fit(terms)
+
+
 def fit_blend(subject: Subject) -> Blend:
     """Fit the program to a model's margins on validation mazes with two passages moved."""
-    return margins_after(subject.on("validation")).fit()
+    return _fitted(subject, TERMS, PREFERENCE)
 
 
 def explained_by(
     subject: Subject, terms: Sequence[str] = TERMS, preference: float = PREFERENCE
 ) -> Estimate:
     """Fit a program with these terms on validation mazes, and estimate what it explains here."""
-    fitting = margins_after(subject.on("validation"), moved, preference)
+    program = _fitted(subject, tuple(terms), preference)
     held_out = margins_after(subject, moved, preference)
-    return held_out.explained(fitting.fit(terms).margins(held_out.leads))
+    return held_out.explained(program.margins(held_out.leads))
