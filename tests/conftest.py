@@ -54,6 +54,12 @@ def our_ledgers_are_read_once():
         yield
 
 
+def pytest_runtest_teardown():
+    """Training leaves its thread treating denormal floats as zero, which Hypothesis refuses."""
+    if sys.float_info.min / 2 == 0:
+        sys.modules["torch"].set_flush_denormal(False)
+
+
 @pytest.fixture
 def command(capsys):
     """Runs `mazeclaims` in this process."""
