@@ -21,7 +21,9 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
-from mazeclaims.mazes.junctions import Branch, Junction, junction_at
+import numpy as np
+
+from mazeclaims.mazes.junctions import Branch, Junction, NaturalJunctions, junction_at
 from mazeclaims.mazes.lattice import (
     Cell,
     Edge,
@@ -31,12 +33,14 @@ from mazeclaims.mazes.lattice import (
     grid_neighbours,
     lattice_edges,
     manhattan,
+    neighbour_table,
     symmetry,
     undirected,
 )
 from mazeclaims.mazes.maze import Prompt
-from mazeclaims.mazes.rng import Stream
+from mazeclaims.mazes.rng import Bools, Stream
 from mazeclaims.mazes.search import RECENT_GRAPHS, distances, shared_adjacency
+from mazeclaims.mazes.trees import first_moves
 
 Swap = Literal["none", "chain", "onward", "others", "all"]  # see `swap_first_cells`
 Scramble = Literal["random", "preserve", "disrupt"]  # see `scramble_edges`
@@ -318,17 +322,22 @@ def rewire_chain(junction: Junction, rng: Stream) -> Rewired | None:
     return None
 
 
+def may_cross(found: NaturalJunctions) -> Bools:
+    """Mark where both ends of a chain edge lie beside the dead branch, as a crossing needs."""
+    trees, paths, size = found.mazes.trees, found.mazes.paths, found.mazes.size
+    is_dead = np.zeros((size * size + 1, len(trees)), bool)  # the last row is off the grid
+    is_dead[:-1] = found.dead == first_moves(trees, found.on_path(0)).T
+    beside_dead = np.take_along_axis(is_dead[neighbour_table(size)].any(axis=1).T, paths, axis=1)
+    beside_dead &= (paths >= 0) & (np.arange(size * size) > found.steps[:, None])
+    return np.asarray((beside_dead[:, :-1] & beside_dead[:, 1:]).any(axis=1))
+
+
 def cross_branches(junction: Junction, rng: Stream) -> Prompt | None:
     """Let a chain edge and a dead-branch edge exchange their far ends.
 
     The result is a spanning tree with the opposite answer, in which every cell keeps its degree.
     It is None unless two such edges are opposite sides of one square of the grid.
     """
-    if junction.dead.degree == 1:
-        return None
-    size, beyond = junction.prompt.size, junction.dead.cells[1:]
-    if not any(y in beyond for u in junction.route[1:-1] for y in grid_neighbours(size, u)):
-        return None  # this settles most cases
     edges, place = junction.edges, {cell: place for place, cell in enumerate(junction.dead.cells)}
     # The chain edge is (u, v) and the dead edge is (x, y). u and x lie nearer the junction.
     dead_edges = [

@@ -5,49 +5,89 @@ tree's root is its own parent.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mazeclaims._util.errors import InputError
 from mazeclaims.mazes.lattice import MAX_SIZE, neighbour_table
-from mazeclaims.mazes.rng import Bools, Ints, Stream
+from mazeclaims.mazes.rng import Bools, Ints, Stream, running_totals
+
+# A set of cells in each tree, as (row, tree). Bit `col` of a number stands for the cell (row, col).
+Cells = NDArray[np.unsignedinteger[Any]]
+OPPOSITE = np.array([1, 0, 3, 2])  # of each side: up, down, left and right
+
+
+def _union(sets: Cells) -> Cells:
+    union: Cells = np.bitwise_or.reduce(sets)
+    return union
+
+
+def _beside(cells: Cells) -> Cells:
+    """Return the cells above, below, left of and right of these, as (side, row, tree)."""
+    beside = np.zeros((4, *cells.shape), cells.dtype)
+    beside[0, :-1], beside[1, 1:] = cells[1:], cells[:-1]
+    # NumPy shifts small integers far more slowly than it divides and adds them.
+    np.floor_divide(cells, 2, out=beside[2])
+    np.add(cells, cells, out=beside[3])
+    return beside
+
+
+def _has_any(sets: Cells) -> NDArray[np.uint8]:
+    """Return 1 for each set that is not empty, as (side, tree)."""
+    has_any: Bools = np.bitwise_or.reduce(sets, axis=1).astype(bool)
+    return has_any.view(np.uint8)
 
 
 class _GrowingTrees:
-    """Trees that grow from random roots, all in step.
-
-    The tables have the shape (cell, tree), so that a step is a few sweeps over contiguous rows.
-    """
+    """Trees that grow from random roots, all in step. A step is a few sweeps over bit masks."""
 
     def __init__(self, size: int, count: int, rng: Stream) -> None:
+        self.size, self.rng = size, rng
+        self.bits = np.array([[1 << col] for col in range(size)], np.min_scalar_type(2**size - 1))
         # As in maze-dataset, a root is never in the last row or column. That measurably changes
         # how often each edge is a wall.
         row, col = rng.integers(size - 1, 2, count)
-        self.root, self.rng = row * size + col, rng
-        self.sides, self._trees = neighbour_table(size).T.copy(), np.arange(count)
-        self.parent = np.tile(self.root, (size * size, 1))
-        # The last row stands for the cells off the grid.
-        self.unvisited = np.ones((size * size + 1, count), dtype=bool)
-        self.unvisited[-1] = self.unvisited[self.root, self._trees] = False
+        self.root: Cells = (np.arange(size)[:, None] == row) * self.bits.take(col)
+        self.unvisited: Cells = _union(self.bits) ^ self.root
+        self.visited = self.root.copy()
+        # For each side, the cells that were entered by a step to that side
+        self.entered: Cells = np.zeros((4, size, count), self.root.dtype)
 
-    def flat_index(self, cells: Ints) -> Ints:
-        """Return the index, in a flattened table, of one cell in each tree."""
-        return cells * len(self._trees) + self._trees
+    def any_of(self, cells: Cells) -> Cells:
+        """Return a random one of each tree's cells."""
+        counts = np.bitwise_count(cells)
+        totals = running_totals(counts, self.size**2)
+        # Draw which cell to take, and count to it from the start of each row. For the rows after
+        # its own, the unsigned count wraps round to a large number.
+        rank = self.rng.below(totals[-1]) + counts - totals
+        in_row = cells * (rank < counts).view(np.uint8)
+        is_reached = np.bitwise_count(_union(in_row) & (self.bits - 1)) == np.minimum.reduce(rank)
+        return in_row & _union(is_reached.view(np.uint8) * self.bits)
 
-    def grow(self, here: Ints) -> tuple[Ints, Bools]:
-        """Join a random unvisited neighbour to each tree's cell.
+    def grow(self, neighbours: Cells) -> Cells:
+        """Join a random unvisited one of a cell's neighbours to each tree that has one.
 
         Returns:
-            The neighbours, and which trees had one to join.
+            The cells that were joined.
         """
-        neighbours = self.sides.take(here, axis=1)
-        options = self.unvisited.take(self.flat_index(neighbours))
-        can_grow = np.asarray(options.any(axis=0))
-        chosen = neighbours.take(self.flat_index(self.rng.pick(options)))
-        joined = self.flat_index(chosen)[can_grow]
-        self.parent.ravel()[joined] = here[can_grow]
-        self.unvisited.ravel()[joined] = False
-        return chosen, can_grow
+        options = neighbours & self.unvisited
+        totals = running_totals(_has_any(options), 4)
+        options *= (totals == self.rng.below(totals[-1]) + 1).view(np.uint8)[:, None]
+        joined = _union(options)
+        self.entered |= options
+        self.visited |= joined
+        self.unvisited ^= joined
+        return joined
+
+    def parents(self) -> Ints:
+        """Return the number of each cell's parent, as (tree, cell)."""
+        size = self.size
+        parent = np.arange(size * size, dtype=np.int16).reshape(size, size, 1)
+        for entered, back in zip(self.entered, (size, -size, 1, -1), strict=True):
+            parent = parent + (entered[:, None] & self.bits > 0) * np.int16(back)
+        return parent.reshape(size * size, -1).T.astype(np.int64)
 
 
 def dfs(size: int, count: int, rng: Stream) -> Ints:
@@ -55,9 +95,11 @@ def dfs(size: int, count: int, rng: Stream) -> Ints:
     trees = _GrowingTrees(size, count, rng)
     here = trees.root
     for _ in range(2 * size * size - 3):
-        onward, has_grown = trees.grow(here)
-        here = np.where(has_grown, onward, trees.parent.take(trees.flat_index(here)))
-    return trees.parent.T
+        neighbours = _beside(here)
+        onward = trees.grow(neighbours)
+        way_back = _has_any(trees.entered & here).take(OPPOSITE, axis=0) * (_union(onward) == 0)
+        here = onward | _union(neighbours * way_back[:, None])
+    return trees.parents()
 
 
 def prim(size: int, count: int, rng: Stream) -> Ints:
@@ -68,9 +110,9 @@ def prim(size: int, count: int, rng: Stream) -> Ints:
     """
     trees = _GrowingTrees(size, count, rng)
     for _ in range(size * size - 1):
-        has_room = trees.unvisited[trees.sides].any(axis=0)
-        trees.grow(rng.pick(has_room & ~trees.unvisited[:-1]))
-    return trees.parent.T
+        can_grow = trees.visited & _union(_beside(trees.unvisited))
+        trees.grow(_beside(trees.any_of(can_grow)))
+    return trees.parents()
 
 
 def wilson(size: int, count: int, rng: Stream) -> Ints:

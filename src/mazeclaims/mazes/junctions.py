@@ -22,21 +22,22 @@ The *true branch* starts at ``a`` and holds the target. The *dead branch* starts
 ``two_targets`` draws pairs, which put the target down each branch in turn.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import combinations, pairwise, permutations
+from itertools import chain, combinations, islice, pairwise, permutations
 from typing import NamedTuple
 
 import numpy as np
 
 from mazeclaims.mazes.lattice import Cell, Edge, EdgeList, cells, manhattan
 from mazeclaims.mazes.maze import Prompt
-from mazeclaims.mazes.rng import Stream
-from mazeclaims.mazes.samples import Mazes
+from mazeclaims.mazes.rng import Bools, Ints, Stream
+from mazeclaims.mazes.samples import Chunk, Mazes
 from mazeclaims.mazes.search import Graph, adjacency, distances, neighbours, shared_adjacency
-from mazeclaims.mazes.trees import cell_degrees, two_way_reaches
+from mazeclaims.mazes.trees import branch_reaches, cell_degrees
 
+SHORTEST = 2  # edges in a chain, unless a caller asks otherwise
 Hops = dict[Cell, int]  # a branch's cells in breadth-first order, with their hops from its first
 
 
@@ -126,17 +127,58 @@ class Junction:
         return tuple([self.slot(u, v) for u, v in pairwise(self.route)])
 
 
+def _junction(prompt: Prompt, route: tuple[Cell, ...], dead: Cell) -> Junction:
+    """Return the junction at which a prompt's path ends, given the route on and the wrong move."""
+    cell, edges = route[0], prompt.edges
+    return Junction(prompt, route, Branch(route[1], cell, edges), Branch(dead, cell, edges))
+
+
 def junction_at(solved: Prompt, step: int) -> Junction:
     """Return the junction at ``solved.path[step]``, which must have degree 3."""
     edges, path, so_far = solved.edges, solved.path, solved.path[: step + 1]
     before, cell, after = path[step - 1 : step + 2]
-    (other,) = {*neighbours(edges, cell)} - {before, after}
+    (dead,) = {*neighbours(edges, cell)} - {before, after}
     prompt = Prompt(solved.size, edges, solved.origin, solved.target, so_far, solved.slots)
-    return Junction(prompt, path[step:], Branch(after, cell, edges), Branch(other, cell, edges))
+    return _junction(prompt, path[step:], dead)
 
 
-def _natural_junctions(mazes: Mazes, min_length: int) -> Iterator[Junction]:
-    """Yield a random junction on each maze's own path, if the path has any."""
+@dataclass(frozen=True)
+class NaturalJunctions:
+    """One natural junction in each of some mazes, as arrays, which a search can sift quickly.
+
+    Attributes:
+        mazes: The mazes.
+        steps: The place of each junction on its maze's path.
+    """
+
+    mazes: Chunk
+    steps: Ints
+
+    def on_path(self, offset: int) -> Ints:
+        """Return the number of the cell that lies so many steps after each junction."""
+        return self.mazes.paths[np.arange(len(self.steps)), self.steps + offset]
+
+    @property
+    def dead(self) -> Ints:
+        """The number of each dead branch's first cell."""
+        edges, cell = self.mazes.edges, self.on_path(0)[:, None, None]
+        beside: Ints = (edges[..., ::-1] * (edges == cell)).sum(axis=(1, 2))
+        return beside - self.on_path(-1) - self.on_path(1)  # all that is left of the sum of three
+
+    def only(self, wanted: Bools) -> "NaturalJunctions":
+        """Return the junctions that this mask selects."""
+        return NaturalJunctions(self.mazes.only(wanted), self.steps[wanted])
+
+    def __iter__(self) -> Iterator[Junction]:
+        mazes, grid = self.mazes, cells(self.mazes.size)
+        columns = mazes.lists(), mazes.solutions(), self.steps.tolist(), self.dead.tolist()
+        for edges, path, step, dead in zip(*columns, strict=True):
+            prompt = Prompt(mazes.size, edges, path[0], path[-1], path[: step + 1])
+            yield _junction(prompt, path[step:], grid[dead])
+
+
+def _natural_junctions(mazes: Mazes, min_length: int) -> Iterator[NaturalJunctions]:
+    """Yield a random junction on each maze's own path, if the path has any, a chunk at a time."""
     rng = mazes.stream("junction choice", min_length)
     for chunk in mazes.chunks("junctions"):
         # Each array is (maze, step).
@@ -144,34 +186,37 @@ def _natural_junctions(mazes: Mazes, min_length: int) -> Iterator[Junction]:
         degrees = np.take_along_axis(cell_degrees(chunk.edges), chunk.paths, axis=1)
         fits = (degrees == 3) & (steps > 0) & (steps < chunk.lengths[:, None] - min_length)
         has_any = fits.any(axis=1)
-        for solved, candidates in zip(chunk.only(has_any).prompts(), fits[has_any], strict=True):
-            yield junction_at(solved, rng.choice(candidates.nonzero()[0].tolist()))
+        so_far = fits[has_any].cumsum(axis=1)
+        chosen = (so_far > rng.choices(so_far[:, -1])[:, None]).argmax(axis=1)
+        yield NaturalJunctions(chunk.only(has_any), chosen)
 
 
 class _Forks(NamedTuple):
-    """A maze, with its cells of degree three and the longest chain that two branches of each hold.
+    """A maze, with some of its cells of degree three.
 
-    The cells are in sorted order.
+    Attributes:
+        size: The side of the grid.
+        edges: The maze's list.
+        reaches: For each of those cells, in sorted order, the longest chain that two of its
+            branches hold, and the longest that all three do.
     """
 
-    maze: Prompt
-    reaches: dict[Cell, int]
+    size: int
+    edges: EdgeList
+    reaches: dict[Cell, tuple[int, int]]
 
 
 def _forks(mazes: Mazes, purpose: str, length: int) -> Iterator[_Forks | None]:
     """Yield each maze with its forks that reach ``length`` or more, or None if it has none."""
     grid = cells(mazes.size)
     for chunk in mazes.chunks(purpose):
-        reaches = two_way_reaches(chunk.edges)  # (maze, cell)
-        fits = (cell_degrees(chunk.edges) == 3) & (reaches >= length)
-        has_any = fits.any(axis=1)
-        prompts = chunk.only(has_any).prompts()
-        for row, is_usable in enumerate(has_any.tolist()):
-            if is_usable:
-                numbers, reach = fits[row].nonzero()[0].tolist(), reaches[row].tolist()
-                yield _Forks(next(prompts), {grid[number]: reach[number] for number in numbers})
-            else:
-                yield None
+        two, three = branch_reaches(chunk.edges)  # (maze, cell)
+        fits = (cell_degrees(chunk.edges) == 3) & (two >= length)
+        lists = chunk.only(fits.any(axis=1)).lists()
+        found = zip(*(x.tolist() for x in (fits.nonzero()[1], two[fits], three[fits])), strict=True)
+        reaches = ((grid[cell], (by_two, by_three)) for cell, by_two, by_three in found)
+        for number in fits.sum(axis=1).tolist():
+            yield _Forks(mazes.size, next(lists), dict(islice(reaches, number))) if number else None
 
 
 def _branches(graph: Graph, cell: Cell) -> dict[Cell, Hops]:
@@ -187,27 +232,32 @@ def _way_in(graph: Graph, branch: Hops, start: Cell) -> list[Cell]:
     return way
 
 
-def _junction_between(maze: Prompt, before: list[Cell], cell: Cell, after: list[Cell]) -> Junction:
+def _junction_between(
+    forks: _Forks, before: list[Cell], cell: Cell, after: list[Cell], dead: Cell
+) -> Junction:
     """Return the junction at ``cell``, given the ways to it from a new origin and a new target."""
-    path = *before, cell, *reversed(after)
-    return junction_at(Prompt(maze.size, maze.edges, path[0], path[-1], path), len(before))
+    prompt = Prompt(forks.size, forks.edges, before[0], after[0], (*before, cell))
+    return _junction(prompt, (cell, *reversed(after)), dead)
 
 
 def _balanced_junction(forks: _Forks, min_length: int, rng: Stream) -> Junction:
     """Return a junction whose target could as well lie down the other branch."""
-    graph = adjacency(forks.maze.edges)
-    length = rng.choice(range(min_length, max(forks.reaches.values()) + 1))
+    length = rng.choice(range(min_length, max(forks.reaches.values())[0] + 1))
+    # Two branches that reach so far can be the true and the dead one in two ways, and three in six.
     possible = [
-        (cell, behind, true)
-        for cell, reach in forks.reaches.items()
-        if reach >= length
-        for behind, true, dead in permutations(_branches(graph, cell).values())
-        if min(_depth(true), _depth(dead)) >= length
+        (cell, way)
+        for cell, (two, three) in forks.reaches.items()
+        if two >= length
+        for way in range(6 if three >= length else 2)
     ]
-    cell, behind, true = rng.choice(possible)
+    cell, way = rng.choice(possible)
+    graph = adjacency(forks.edges)
+    branches = _branches(graph, cell).values()
+    ways = [roles for roles in permutations(branches) if min(map(_depth, roles[1:])) >= length]
+    behind, true, dead = ways[way]
     before = _way_in(graph, behind, rng.choice(list(behind)))
     after = _way_in(graph, true, rng.choice([each for each in true if true[each] == length - 1]))
-    return _junction_between(forks.maze, before, cell, after)
+    return _junction_between(forks, before, cell, after, next(iter(dead)))
 
 
 def _balanced_junctions(mazes: Mazes, min_length: int) -> Iterator[Junction]:
@@ -216,7 +266,7 @@ def _balanced_junctions(mazes: Mazes, min_length: int) -> Iterator[Junction]:
         yield _balanced_junction(forks, min_length, rng)
 
 
-def junctions(mazes: Mazes, min_length: int = 2) -> Iterator[Junction]:
+def junctions(mazes: Mazes, min_length: int = SHORTEST) -> Iterator[Junction]:
     """Yield one random junction from each maze that has any. The origin never counts as one.
 
     Args:
@@ -224,8 +274,30 @@ def junctions(mazes: Mazes, min_length: int = 2) -> Iterator[Junction]:
             each set has mazes of its own.
         min_length: The fewest edges that may lie between the junction and the target.
     """
-    draw = _balanced_junctions if mazes.junctions == "balanced" else _natural_junctions
-    return draw(mazes, min_length)
+    if mazes.junctions == "balanced":
+        return _balanced_junctions(mazes, min_length)
+    return chain.from_iterable(_natural_junctions(mazes, min_length))
+
+
+def sifted_junctions(
+    mazes: Mazes, searched: int, may_fit: Callable[[NaturalJunctions], Bools]
+) -> Iterator[Junction]:
+    """Yield the first of ``junctions(mazes)``, less many that a search would turn down anyway.
+
+    Args:
+        mazes: The mazes to draw from.
+        searched: How many junctions to look at.
+        may_fit: Marks at least those natural junctions that the search can use. Balanced junctions
+            are not drawn as arrays, so all of them are yielded.
+    """
+    if mazes.junctions == "balanced":
+        yield from islice(junctions(mazes), searched)
+        return
+    for found in _natural_junctions(mazes, SHORTEST):
+        yield from found.only(may_fit(found) & (np.arange(len(found.steps)) < searched))
+        searched -= len(found.steps)
+        if searched <= 0:
+            return
 
 
 class JunctionPair(NamedTuple):
@@ -279,7 +351,7 @@ def _pair_sites(graph: Graph, cell: Cell, length: int, equidistant: bool) -> Ite
 
 
 def _random_pair(forks: _Forks, length: int, equidistant: bool, rng: Stream) -> JunctionPair | None:
-    graph = adjacency(forks.maze.edges)
+    graph = adjacency(forks.edges)
     sites = [
         site for cell in forks.reaches for site in _pair_sites(graph, cell, length, equidistant)
     ]
@@ -287,8 +359,11 @@ def _random_pair(forks: _Forks, length: int, equidistant: bool, rng: Stream) -> 
         return None
     cell, behind, ahead = rng.choice(sites)
     before = _way_in(graph, behind, rng.choice(list(behind)))
-    ways = [_way_in(graph, branch, rng.choice(targets)) for branch, targets in ahead]
-    return JunctionPair(*(_junction_between(forks.maze, before, cell, after) for after in ways))
+    one, other = (_way_in(graph, branch, rng.choice(targets)) for branch, targets in ahead)
+    return JunctionPair(
+        _junction_between(forks, before, cell, one, dead=other[-1]),
+        _junction_between(forks, before, cell, other, dead=one[-1]),
+    )
 
 
 def two_targets(

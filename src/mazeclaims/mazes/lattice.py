@@ -92,7 +92,7 @@ def undirected(edge: Edge) -> Edge:
 def flip_some(edges: Sequence[Edge], rng: Stream) -> list[Edge]:
     """Return the edges in the same order, each reversed with probability one half."""
     flips = (rng.uniform(len(edges)) < 0.5).tolist()
-    return [(v, u) if flip else (u, v) for (u, v), flip in zip(edges, flips, strict=True)]
+    return [edge[::-1] if flip else edge for edge, flip in zip(edges, flips, strict=True)]
 
 
 @cache

@@ -3,8 +3,9 @@
 import hashlib
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,25 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
+Counts = NDArray[np.unsignedinteger[Any]]
 T = TypeVar("T")
+RECENT_SEEDS = 4096  # how many keys' seeds are cached
+
+
+def running_totals(counts: Counts | Bools, most: int) -> Counts:
+    """Return the cumulative sums down each column, in the smallest type that holds ``most``."""
+    totals: Counts = counts.astype(np.min_scalar_type(most))
+    if len(totals) > totals.shape[1]:
+        return totals.cumsum(axis=0, dtype=totals.dtype)
+    for above, row in pairwise(totals):  # the same, but many times as quick when rows are long
+        row += above
+    return totals
+
+
+@lru_cache(maxsize=RECENT_SEEDS)
+def _seed(key: str) -> np.random.SeedSequence:
+    """Return a key's seed. Many edits of one maze start from the same key."""
+    return np.random.SeedSequence(int.from_bytes(hashlib.sha256(key.encode()).digest(), "big"))
 
 
 class Stream:
@@ -24,8 +43,7 @@ class Stream:
     """
 
     def __init__(self, *key: int | str) -> None:
-        digest = hashlib.sha256("/".join(map(str, key)).encode()).digest()
-        self._bits = np.random.PCG64(int.from_bytes(digest, "big"))
+        self._bits = np.random.PCG64(_seed("/".join(map(str, key))))
 
     def uniform(self, *shape: int) -> Floats:
         """Return an array of this shape, uniform on [0, 1)."""
@@ -38,17 +56,17 @@ class Stream:
         """Return an array of this shape, uniform on the integers from 0 to ``high - 1``."""
         return (self.uniform(*shape) * high).astype(np.int64)
 
+    def below(self, highs: Counts) -> Counts:
+        """Return what ``integers`` would for one row of limits, in the limits' own type."""
+        drawn = self.uniform(len(highs))
+        drawn *= highs
+        return drawn.astype(highs.dtype)
+
     def pick(self, allowed: Bools) -> Ints:
         """Return, for each column, the row of a random True, or 0 if the column has none."""
-        rows, columns = allowed.shape
-        totals = allowed.astype(np.min_scalar_type(rows))
-        if rows > columns:
-            totals.cumsum(axis=0, dtype=totals.dtype, out=totals)
-        else:  # the same cumulative sum, but many times as quick when the rows are long
-            for above, row in pairwise(totals):
-                row += above
+        totals = running_totals(allowed, len(allowed))
         # Draw which True to take. Its row is the number of rows whose total is not above that.
-        rank = (self.uniform(columns) * totals[-1]).astype(totals.dtype)
+        rank = self.below(totals[-1])
         passed = (totals <= rank).view(np.uint8).sum(axis=0, dtype=totals.dtype)
         chosen: Ints = (passed * (totals[-1] > 0)).astype(np.int64)
         return chosen
@@ -56,6 +74,12 @@ class Stream:
     def choice(self, items: Sequence[T]) -> T:
         """Return one of the items, each with equal probability."""
         return items[(int(self._bits.random_raw()) * len(items)) >> 64]
+
+    def choices(self, lengths: Ints) -> Ints:
+        """Return the index that ``choice`` would take from a sequence of each length in turn."""
+        high, low = np.divmod(self._bits.random_raw(len(lengths)), np.uint64(2**32))
+        factors = lengths.astype(np.uint64)  # the product has over 64 bits, so it is made in halves
+        return np.asarray((high * factors + (low * factors >> 32)) >> 32, np.int64)
 
     def shuffled(self, items: Sequence[T]) -> list[T]:
         """Return the items in a random order, as a new list."""

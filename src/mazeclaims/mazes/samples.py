@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from itertools import count, islice
-from operator import itemgetter
+from itertools import count, islice, pairwise
 from typing import Literal, get_args
 
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 
 from mazeclaims._util.errors import InputError
 from mazeclaims.mazes.generators import check_kind
-from mazeclaims.mazes.lattice import Edge, cells, lattice_edges
+from mazeclaims.mazes.lattice import Cell, EdgeList, cell_number, cells, lattice_edges
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Bools, Ints, Stream
 from mazeclaims.mazes.splits import Split, draw_trees
@@ -31,14 +30,16 @@ JunctionSet = Literal["natural", "balanced"]  # mazes/junctions.py defines both
 
 
 @cache
-def _edge_by_number(size: int) -> dict[int, Edge]:
-    """Return every directed edge, under the number ``first_cell * area + second_cell``.
+def _edge_table(size: int) -> NDArray[np.object_]:
+    """Return every directed edge, at ``[first, second - first]`` by its cells' numbers.
 
     All prompts share these tuples, which keeps a large sample small in memory.
     """
-    number = {cell: i for i, cell in enumerate(cells(size))}
-    both_ways = [edge for u, v in lattice_edges(size) for edge in ((u, v), (v, u))]
-    return {number[u] * size * size + number[v]: (u, v) for u, v in both_ways}
+    table = np.empty((size * size, 2 * size + 1), object)
+    for edge in lattice_edges(size):
+        u, v = (cell_number(cell, size) for cell in edge)
+        table[u, v - u], table[v, u - v] = edge, edge[::-1]
+    return table
 
 
 @dataclass(frozen=True)
@@ -62,14 +63,21 @@ class Chunk:
         """The number of cells on each path."""
         return np.asarray(np.count_nonzero(self.paths >= 0, axis=1))
 
+    def lists(self) -> Iterator[EdgeList]:
+        """Yield each maze's edge list."""
+        first, second = self.edges[..., 0], self.edges[..., 1]
+        return map(tuple, _edge_table(self.size)[first, second - first].tolist())
+
+    def solutions(self) -> Iterator[tuple[Cell, ...]]:
+        """Yield each maze's path."""
+        grid, ends = np.fromiter(cells(self.size), object), self.lengths.cumsum()
+        walked = tuple(grid[self.paths[self.paths >= 0]].tolist())  # all paths, end to end
+        return (walked[start:end] for start, end in pairwise([0, *ends.tolist()]))
+
     def prompts(self) -> Iterator[Prompt]:
         """Yield the mazes as solved prompts."""
-        size, grid, by_number = self.size, cells(self.size), _edge_by_number(self.size)
-        lists = self.edges[..., 0] * size**2 + self.edges[..., 1]
-        for numbers, steps, length in zip(lists, self.paths, self.lengths.tolist(), strict=True):
-            edges = itemgetter(*numbers.tolist())(by_number)
-            path = itemgetter(*steps[:length].tolist())(grid)
-            yield Prompt(size, edges, path[0], path[-1], path)
+        for edges, path in zip(self.lists(), self.solutions(), strict=True):
+            yield Prompt(self.size, edges, path[0], path[-1], path)
 
     def only(self, mazes: Bools) -> "Chunk":
         """Return a chunk of the mazes that this mask selects."""

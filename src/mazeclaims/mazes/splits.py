@@ -38,12 +38,13 @@ def _edge_keys(size: int) -> Floats:
 
 def in_split(layouts: Bools, size: int, split: Split) -> Bools:
     """Return which of the layouts, given as (maze, lattice edge), belong to the split."""
-    high, low = (_edge_keys(size).mT @ layouts.T.astype(np.float64)).astype(np.uint64)
+    high, low = (_edge_keys(size).mT @ layouts.T.astype(np.float64)).astype(np.int64)
     # The smallest sum over the eight symmetries is the same for all images of a maze.
-    code = (high * np.uint64(HALF) + low).min(axis=0)
+    code = (high * HALF + low).view(np.uint64).min(axis=0)
     # The sum of keys is linear in the edges. Mix it, or similar mazes would share a split.
     code = (code ^ (code >> np.uint64(31))) * np.uint64(0x9E3779B97F4A7C15)
-    return np.isin((code >> np.uint64(32)) % np.uint64(10), TENTHS[split])
+    tenth = (code >> np.uint64(32)) % np.uint64(10)
+    return np.asarray((tenth >= TENTHS[split].start) & (tenth < TENTHS[split].stop))
 
 
 def draw_trees(generator: str, size: int, count: int, split: Split | None, rng: Stream) -> Ints:

@@ -42,21 +42,26 @@ def cell_degrees(edges: Ints) -> Ints:
     return np.bincount(_across_trees(edges).ravel("K")).reshape(len(edges), -1)
 
 
-def two_way_reaches(edges: Ints) -> Ints:
-    """Return the most hops that two branches of each cell both reach, as (tree, cell).
+def branch_reaches(edges: Ints) -> tuple[Ints, Ints]:
+    """Return the most hops that two, and that three, branches of a cell all reach.
 
     All leaves are cut off, round after round. That shortens every branch by one hop each time, so
-    the answer is the number of rounds that a cell survives.
+    the answer is the number of rounds in which a cell still has so many branches.
+
+    Returns:
+        Two arrays of shape (tree, cell).
     """
     u, v = _across_trees(edges)
     total = len(u) + len(edges)  # a tree has one more cell than it has edges
-    rounds = np.zeros(total, np.int64)
+    two, three = np.zeros((2, total), np.int64)
     while len(u):
-        is_inner = np.bincount(np.concatenate([u, v]), minlength=total) > 1
-        rounds += is_inner
+        degrees = np.bincount(np.concatenate([u, v]), minlength=total)
+        is_inner = degrees > 1
+        two += is_inner
+        three += degrees > 2
         kept = np.flatnonzero(is_inner[u] & is_inner[v])
         u, v = u[kept], v[kept]
-    return rounds.reshape(len(edges), -1)
+    return two.reshape(len(edges), -1), three.reshape(len(edges), -1)
 
 
 def random_endpoints(area: int, count: int, rng: Stream) -> tuple[Ints, Ints]:
@@ -85,19 +90,21 @@ def tree_paths(parent: Ints, origin: Ints, target: Ints) -> Ints:
     count, area = parent.shape
     toward = reroot(parent, target)
     paths = np.full((count, area), -1)
-    tree, here = np.arange(count), origin
-    for step in range(area):
+    tree, here, step = np.arange(count), origin, 0
+    while len(tree):
         paths[tree, step] = here
-        unfinished = here != target[tree]
-        tree, here = tree[unfinished], toward[tree[unfinished], here[unfinished]]
+        onward = toward[tree, here]
+        unfinished = onward != here
+        tree, here, step = tree[unfinished], onward[unfinished], step + 1
     return paths
 
 
-def first_moves(trees: Ints, here: int) -> Ints:
+def first_moves(trees: Ints, here: int | Ints) -> Ints:
     """Return the first move from ``here`` towards each cell, as (tree, cell)."""
     area = trees.shape[1]
-    parent = reroot(trees, np.full(len(trees), here))
-    moves = np.where(parent == here, np.arange(area), parent)
+    root = np.full(len(trees), here)
+    parent = reroot(trees, root)
+    moves = np.where(parent == root[:, None], np.arange(area), parent)
     # Climb by pointer doubling to the children of `here`, which point to themselves.
     for _ in range(area.bit_length()):
         moves = np.take_along_axis(moves, moves, axis=1)

@@ -7,7 +7,8 @@ alone. Subtler cues remain, such as the size of each branch.
 
 from collections.abc import Mapping
 from functools import cache
-from itertools import islice
+
+import numpy as np
 
 from mazeclaims._util.caches import remembered
 from mazeclaims.experiments import stimuli
@@ -16,8 +17,10 @@ from mazeclaims.experiments.algorithm.reach import estimate_reach
 from mazeclaims.experiments.behaviour.confound import is_balanced
 from mazeclaims.experiments.junction import Choices, by_length, choose
 from mazeclaims.experiments.subject import Subject
-from mazeclaims.mazes.junctions import Junction, junctions
+from mazeclaims.mazes.junctions import Junction, NaturalJunctions, sifted_junctions
+from mazeclaims.mazes.rng import Bools
 from mazeclaims.mazes.samples import Mazes
+from mazeclaims.mazes.trees import cell_degrees
 from mazeclaims.stats import Estimate
 
 LONGEST = 7  # longer chains are pooled with this length
@@ -27,10 +30,16 @@ PER_LENGTH = 200  # junctions
 DEEP = 3
 
 
+def _equal_degrees(found: NaturalJunctions) -> Bools:
+    """Mark where both branches start in cells of equal degree."""
+    degrees, rows = cell_degrees(found.mazes.edges), np.arange(len(found.steps))
+    return np.asarray(degrees[rows, found.on_path(1)] == degrees[rows, found.dead])
+
+
 @cache
 def _balanced_among(mazes: Mazes, searched: int) -> list[Junction]:
     """Return the balanced ones among the first junctions. The others are too many to cache."""
-    return list(filter(is_balanced, islice(junctions(mazes), searched)))
+    return list(filter(is_balanced, sifted_junctions(mazes, searched, _equal_degrees)))
 
 
 @cache

@@ -8,10 +8,16 @@ true move illegal, so it is repeated in a form that leaves both moves legal.
 
 from dataclasses import dataclass
 
-from mazeclaims.experiments.algorithm.counts import JUNCTIONS, accuracy_after_edit, unchanged
+from mazeclaims.experiments.algorithm.counts import (
+    JUNCTIONS,
+    accuracy_after_edit,
+    edited_twins,
+    unchanged,
+)
 from mazeclaims.experiments.algorithm.reach import LONG, two_target_accuracy
 from mazeclaims.experiments.conditions import with_conditions
 from mazeclaims.experiments.subject import Subject
+from mazeclaims.experiments.together import ask_together
 from mazeclaims.mazes.edits import scramble_routes, swap_first_cells
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.maze import Prompt
@@ -70,6 +76,9 @@ def contrast(subject: Subject) -> Contrast:
         >>> round(search.shuffled.value), round(search.relabelled.value)
         (100, 0)
     """
+    mazes, count = subject.mazes, subject.sample(JUNCTIONS)
+    alike = unchanged, relabelled, relabelled_onward
+    ask_together(subject, (edited_twins(mazes, count, edit, LONG, False)[1] for edit in alike))
     return Contrast(
         intact=accuracy_after_edit(subject, unchanged),
         shuffled=two_target_accuracy(subject.capped(JUNCTIONS), LONG, shuffled=True),

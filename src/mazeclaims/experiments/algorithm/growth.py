@@ -14,6 +14,7 @@ from mazeclaims._util.errors import NotApplicable
 from mazeclaims.experiments.algorithm.reach import (
     LENGTHS,
     LONG,
+    ask_lengths_together,
     estimate_reach,
     two_target_accuracy,
 )
@@ -28,10 +29,11 @@ LONGEST = 8
 
 def reach_profile(subject: Subject) -> dict[str, Estimate]:
     """Return ``reach``, the accuracy on ``long`` chains and the accuracy at each length."""
-    lengths = range(LENGTHS[0], LONGEST + 1)
-    curve = {f"length_{n}": two_target_accuracy(subject.capped(JUNCTIONS), [n]) for n in lengths}
+    subject, lengths = subject.capped(JUNCTIONS), range(LENGTHS[0], LONGEST + 1)
+    ask_lengths_together(subject, lengths)
+    curve = {f"length_{n}": two_target_accuracy(subject, [n]) for n in lengths}
     reach = estimate_reach(curve.values())
-    return {"reach": reach, "long": two_target_accuracy(subject.capped(JUNCTIONS), LONG)} | curve
+    return {"reach": reach, "long": two_target_accuracy(subject, LONG)} | curve
 
 
 def subjects_by_layers(subjects: Sequence[Subject]) -> dict[int, Subject]:

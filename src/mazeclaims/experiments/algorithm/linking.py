@@ -18,17 +18,31 @@ from dataclasses import dataclass
 import numpy as np
 
 from mazeclaims import stats
+from mazeclaims._util.caches import remembered
 from mazeclaims._util.errors import NotApplicable
-from mazeclaims.experiments.algorithm.routes import RouteTest, junction_margins
+from mazeclaims.experiments.algorithm.reach import junction_pairs
+from mazeclaims.experiments.algorithm.routes import (
+    JUNCTIONS,
+    RouteTest,
+    for_both_twins,
+    junction_margins,
+)
 from mazeclaims.experiments.subject import Subject
-from mazeclaims.mazes.edits import disconnect_beyond, with_list
+from mazeclaims.mazes.edits import disconnect_beyond
 from mazeclaims.mazes.junctions import JunctionPair
+from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Floats, Stream
+from mazeclaims.mazes.samples import Mazes
 from mazeclaims.stats import Estimate
 from mazeclaims.stats.provenance import WithRows
 
 LENGTH = 6  # edges in each chain
 DECIMALS = 9  # to which an interaction is rounded, so that float error cannot pass for one
+# The passages that are spoilt alone, and those that are spoilt together
+CONSECUTIVE = "one near", "one far", "other near", "other far"
+MEETING = ("one near", "one far"), ("other near", "other far")
+ACROSS = ("one near", "other far"), ("other near", "one far")
+APART = "one near", "one distant"
 
 
 @dataclass(frozen=True)
@@ -71,35 +85,42 @@ def _draw_passages(pair: JunctionPair, rng: Stream) -> dict[str, tuple[int, int]
     return {name: (slot, partners.pop()) for name, slot in slots.items()}
 
 
+@remembered
+def _spoilt_lists(mazes: Mazes, number: int) -> dict[tuple[str, ...], list[Prompt]]:
+    """Return the twins' prompts under each condition, keyed by the passages that it spoils."""
+    alone = [(name,) for name in (*CONSECUTIVE, "one distant")]
+    shown: dict[tuple[str, ...], list[Prompt]] = {
+        spoilt: [] for spoilt in (*alone, *MEETING, *ACROSS, APART)
+    }
+    for place, pair in enumerate(junction_pairs(mazes, number, LENGTH)):
+        passages = _draw_passages(pair, mazes.stream("routes", LENGTH, place))
+        for spoilt, prompts in shown.items():
+            slots = [slot for name in spoilt for slot in passages[name]]
+            prompts += for_both_twins(pair, disconnect_beyond(pair.first, slots))
+    return shown
+
+
 def link_passages(subject: Subject) -> Linking:
     """Measure how pairs of passages interact, on the two-target test at six edges."""
     test = RouteTest(subject, LENGTH)
+    shown = _spoilt_lists(subject.mazes, subject.sample(JUNCTIONS))
+    test.ask_together(shown.values())
     intact = test.choices()
-    pairs = test.pairs
-    streams = (subject.mazes.stream("routes", LENGTH, place) for place in range(len(pairs)))
-    drawn = list(map(_draw_passages, pairs, streams))
+    cost = {
+        spoilt: junction_margins(intact)
+        - junction_margins(test.choices("spoilt: " + " and ".join(spoilt), prompts))
+        for spoilt, prompts in shown.items()
+    }
 
-    def cost(*spoilt: str) -> Floats:
-        shown = []
-        for (first, second), passages in zip(pairs, drawn, strict=True):
-            prompt = disconnect_beyond(first, [slot for name in spoilt for slot in passages[name]])
-            shown += [prompt, with_list(second, prompt.edges)]
-        edited = test.choices("spoilt: " + " and ".join(spoilt), shown)
-        return junction_margins(intact) - junction_margins(edited)
+    def interaction(both: tuple[str, str]) -> Floats:
+        return np.round(cost[both[:1]] + cost[both[1:]] - cost[both], DECIMALS)
 
-    consecutive = "one near", "one far", "other near", "other far"
-    alone = {name: cost(name) for name in (*consecutive, "one distant")}
-
-    def interaction(first: str, second: str) -> Floats:
-        return np.round(alone[first] + alone[second] - cost(first, second), DECIMALS)
-
-    single = np.mean([alone[name] for name in consecutive], axis=0)
-    meeting = (interaction("one near", "one far") + interaction("other near", "other far")) / 2
-    across = (interaction("one near", "other far") + interaction("other near", "one far")) / 2
+    single = np.mean([cost[name,] for name in CONSECUTIVE], axis=0)
+    meeting, across = (np.mean([*map(interaction, kind)], axis=0) for kind in (MEETING, ACROSS))
     return Linking(
         single=stats.mean(single, "nats", of=intact),
         meeting=stats.mean(meeting, "nats", of=intact),
         across=stats.mean(across, "nats", of=intact),
-        apart=stats.mean(interaction("one near", "one distant"), "nats", of=intact),
+        apart=stats.mean(interaction(APART), "nats", of=intact),
         linked=stats.ratio(meeting - across, single, "percent", of=intact),
     )

@@ -16,8 +16,9 @@ from mazeclaims.experiments import stimuli
 from mazeclaims.experiments.conditions import with_conditions
 from mazeclaims.experiments.junction import Choices, choose
 from mazeclaims.experiments.subject import Subject
-from mazeclaims.mazes.edits import Rewired, cross_branches, rewire_chain
-from mazeclaims.mazes.junctions import Junction, junctions
+from mazeclaims.experiments.together import ask_together
+from mazeclaims.mazes.edits import Rewired, cross_branches, may_cross, rewire_chain
+from mazeclaims.mazes.junctions import Junction, sifted_junctions
 from mazeclaims.mazes.lattice import layout_of
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Bools, Floats
@@ -124,6 +125,7 @@ def minimal_pairs(subject: Subject, *, far: bool = False) -> MinimalPairs:
         100
     """
     pairs = rewired_choices(subject, far=far)
+    ask_together(subject, ((pair.item.prompt, pair.flipped, pair.sham) for pair in pairs.pairs))
     return MinimalPairs(
         both=pairs.both_right(),
         original=pairs.original.accuracy(),
@@ -134,6 +136,7 @@ def minimal_pairs(subject: Subject, *, far: bool = False) -> MinimalPairs:
 
 def both_solved(subject: Subject, pairs: list[tuple[Junction, Prompt]]) -> dict[str, Estimate]:
     """Estimate the accuracy on junctions, on partners with the opposite answer, and on both."""
+    ask_together(subject, ((item.prompt, partner) for item, partner in pairs))
     items, partners = zip(*pairs, strict=True)
     original, flipped = choose(subject, items), choose(subject, items, partners, "its partner")
     both = stats.rate(original.correct * (1 - flipped.correct), of=[original, flipped])
@@ -143,7 +146,8 @@ def both_solved(subject: Subject, pairs: list[tuple[Junction, Prompt]]) -> dict[
 @remembered
 def two_edge_pairs(mazes: Mazes, number: int) -> list[tuple[Junction, Prompt]]:
     """Return up to ``number`` crossed pairs, of which the generator can make both mazes."""
-    rng, drawn = mazes.stream("crossed"), islice(junctions(mazes), SEARCHED_PER_PAIR * number)
+    rng = mazes.stream("crossed")
+    drawn = sifted_junctions(mazes, SEARCHED_PER_PAIR * number, may_cross)
     crossed = ((item, partner) for item in drawn if (partner := cross_branches(item, rng)))
 
     def can_be_made(pair: tuple[Junction, Prompt]) -> bool:

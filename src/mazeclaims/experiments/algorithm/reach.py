@@ -27,6 +27,7 @@ from mazeclaims._util.caches import remembered
 from mazeclaims._util.errors import NotApplicable
 from mazeclaims.experiments.junction import Choices, choose
 from mazeclaims.experiments.subject import Subject
+from mazeclaims.experiments.together import ask_together
 from mazeclaims.mazes.edits import permute_labels
 from mazeclaims.mazes.junctions import Junction, JunctionPair, two_targets
 from mazeclaims.mazes.samples import Mazes
@@ -59,19 +60,31 @@ def junction_pairs(mazes: Mazes, number: int, length: int) -> list[JunctionPair]
     return list(map(JunctionPair, items[::2], items[1::2]))
 
 
-def _shuffle_labels(mazes: Mazes, items: list[Junction], length: int) -> list[Junction]:
+@remembered
+def _renamed_twins(mazes: Mazes, number: int, length: int, equidistant: bool) -> list[Junction]:
     """Rename the cells. Twins get the same names, so that they still differ in the target alone."""
+    items = twin_junctions(mazes, number, length, equidistant)
     streams = (mazes.stream("two targets", "labels", length, n // 2) for n in range(len(items)))
     return list(map(permute_labels, items, streams))
+
+
+def ask_lengths_together(
+    subject: Subject, lengths: Iterable[int], *, equidistant: bool = False
+) -> None:
+    """Ask a cached model the test at all these lengths at once, since they share most mazes."""
+    number = subject.sample(JUNCTIONS)
+    samples = (twin_junctions(subject.mazes, number, length, equidistant) for length in lengths)
+    ask_together(subject, ([item.prompt for item in items] for items in samples))
 
 
 @remembered
 def _choices(subject: Subject, length: int, equidistant: bool, shuffled: bool) -> Choices:
     """Return the model's choices in one version of the test, at one length."""
-    items = twin_junctions(subject.mazes, subject.sample(JUNCTIONS), length, equidistant)
+    version = subject.mazes, subject.sample(JUNCTIONS), length, equidistant
+    items = twin_junctions(*version)
     if not shuffled:
         return choose(subject, items)
-    renamed = _shuffle_labels(subject.mazes, items, length)
+    renamed = _renamed_twins(*version)
     return choose(subject, renamed, condition="labels shuffled").paired_with(items)
 
 
@@ -87,16 +100,19 @@ def accuracy_by_length(
     subject: Subject, *, equidistant: bool = False, shuffled: bool = False
 ) -> dict[str, Estimate]:
     """Estimate the two-target accuracy at each length, under keys such as ``length_2``."""
+    lengths = EQUIDISTANT_LENGTHS if equidistant else LENGTHS
+    if not shuffled:
+        ask_lengths_together(subject, lengths, equidistant=equidistant)
     return {
         f"length_{n}": two_target_accuracy(subject, [n], equidistant=equidistant, shuffled=shuffled)
-        for n in (EQUIDISTANT_LENGTHS if equidistant else LENGTHS)
+        for n in lengths
     }
 
 
 def accuracy_profile(subject: Subject, *, equidistant: bool = False) -> dict[str, Estimate]:
     """Return the accuracy at each length, preceded by ``long``, which pools five and six edges."""
-    long = two_target_accuracy(subject, LONG, equidistant=equidistant)
-    return {"long": long} | accuracy_by_length(subject, equidistant=equidistant)
+    by_length = accuracy_by_length(subject, equidistant=equidistant)
+    return {"long": two_target_accuracy(subject, LONG, equidistant=equidistant)} | by_length
 
 
 def ordinary_and_equidistant(subject: Subject) -> dict[str, Estimate]:

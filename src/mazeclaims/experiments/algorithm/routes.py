@@ -9,17 +9,18 @@ Two of the experiments use *activation patching*. The network runs on the true l
 own. If the accuracy falls, the network was reading the routes there.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from mazeclaims import stats
 from mazeclaims._util.errors import NotApplicable
-from mazeclaims.experiments.algorithm.reach import junction_pairs
+from mazeclaims.experiments.algorithm.reach import junction_pairs, twin_junctions
 from mazeclaims.experiments.conditions import require_at_least, with_conditions
 from mazeclaims.experiments.junction import Choices, choose, score
 from mazeclaims.experiments.subject import Subject
+from mazeclaims.experiments.together import ask_together
 from mazeclaims.mazes.edits import disconnect_beyond, keep_entries, keep_positions, scramble_routes
 from mazeclaims.mazes.junctions import Junction, JunctionPair
 from mazeclaims.mazes.maze import Prompt
@@ -46,6 +47,11 @@ def _scramble(item: Junction, slots: Sequence[int] | None, rng: Stream) -> Promp
     return scramble_routes(item, rng, slots)
 
 
+def for_both_twins(pair: JunctionPair, edited: Prompt) -> tuple[Prompt, Prompt]:
+    """Return an edited prompt of the first twin, and the same with the second twin's target."""
+    return edited, replace(edited, target=pair.second.prompt.target)
+
+
 @dataclass(frozen=True)
 class RouteTest:
     """A model, with junctions whose two targets are ``length`` edges away."""
@@ -61,16 +67,20 @@ class RouteTest:
     @property
     def items(self) -> list[Junction]:
         """The same twins in one list, side by side."""
-        return [twin for pair in self.pairs for twin in pair]
+        mazes, number = self.subject.mazes, self.subject.sample(JUNCTIONS)
+        return twin_junctions(mazes, number, self.length, False)
 
     def edited(self, slots: Slots, edit: Edit = _scramble) -> list[Prompt]:
-        """Edit the chosen slots. Both twins get the same random numbers, and so the same list."""
+        """Edit the chosen slots of each junction's list, and show that list to both twins."""
         prompts = []
         for place, pair in enumerate(self.pairs):
-            for twin in pair:
-                rng = self.subject.mazes.stream("routes", self.length, place)
-                prompts.append(edit(twin, slots(pair, rng), rng))
+            rng = self.subject.mazes.stream("routes", self.length, place)
+            prompts += for_both_twins(pair, edit(pair.first, slots(pair, rng), rng))
         return prompts
+
+    def ask_together(self, edited: Iterable[Sequence[Prompt]]) -> None:
+        """Ask a cached model the unedited prompts and these edits of them at once."""
+        ask_together(self.subject, [[item.prompt for item in self.items], *edited])
 
     def choices(self, condition: str = "", shown: Sequence[Prompt] | None = None) -> Choices:
         """Return the choices on the given prompts, or else on the unedited ones."""
@@ -284,6 +294,7 @@ def route_gap(subject: Subject, length: int = 6) -> Gap:
 
     middle = test.edited(lambda pair, _: pair.chain_slots([length // 2 + 1]), disconnect)
     elsewhere = test.edited(lambda pair, rng: rng.shuffled(pair.other_slots())[:2], disconnect)
+    test.ask_together([middle, elsewhere])
     return Gap(
         broken=test.accuracy("both chains broken", middle),
         sham=test.accuracy("two other entries broken", elsewhere),
@@ -322,13 +333,17 @@ def delete_edges(subject: Subject, length: int = 6) -> Deletions:
     """Measure the accuracy across a real gap in both chains, at each place in turn."""
     test = RouteTest(subject, length)
 
-    def without(edge: int) -> Estimate:
-        shown = test.edited(lambda pair, _: pair.chain_slots([edge]), _delete)
-        return test.accuracy(f"edge {edge} of both chains deleted", shown)
+    def without(edge: int) -> list[Prompt]:
+        return test.edited(lambda pair, _: pair.chain_slots([edge]), _delete)
 
+    gaps = {edge: without(edge) for edge in range(2, length + 1)}
     elsewhere = test.edited(lambda pair, rng: rng.shuffled(pair.other_slots())[:2], _delete)
+    test.ask_together([*gaps.values(), elsewhere])
     return Deletions(
-        by_edge={edge: without(edge) for edge in range(2, length + 1)},
+        by_edge={
+            edge: test.accuracy(f"edge {edge} of both chains deleted", shown)
+            for edge, shown in gaps.items()
+        },
         sham=test.accuracy("two other entries deleted", elsewhere),
         intact=test.accuracy(),
     )

@@ -1,6 +1,6 @@
 """A move is forced on the solver. How unsure is it then, and what does it do next?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -14,6 +14,7 @@ from mazeclaims.experiments.behaviour.counterexamples import Effect
 from mazeclaims.experiments.conditions import with_conditions
 from mazeclaims.experiments.shown import Label, Shown, condition_name, maze_ids
 from mazeclaims.experiments.subject import Subject
+from mazeclaims.experiments.together import ask_together
 from mazeclaims.mazes.junctions import Junction
 from mazeclaims.mazes.lattice import Cell, cells, grid_neighbours, manhattan
 from mazeclaims.mazes.maze import Prompt
@@ -21,7 +22,6 @@ from mazeclaims.mazes.rng import Bools, Floats, Ints
 from mazeclaims.mazes.samples import Mazes
 from mazeclaims.mazes.search import Graph, adjacency
 from mazeclaims.mazes.tokens.vocabulary import ID_OF
-from mazeclaims.solvers.cached import Cached
 from mazeclaims.solvers.rollout import distribution, roll_out
 from mazeclaims.stats import Estimate, Unit
 from mazeclaims.stats.provenance import Items, Row, WithRows
@@ -135,25 +135,25 @@ class Injected(Items):
         return stats.mean(means, unit, counts > 0, of=self)
 
 
-@remembered
-def _ask_together(subject: Subject) -> None:
-    """Fill the solver's cache for walls and wrong turns in one call.
+def _wrong_moves(point: Point) -> Iterator[Prompt]:
+    """Yield all that a solver is asked at a point in order to force a wall and a wrong turn."""
+    for cell in point.wall, *point.wrong_turns:
+        yield point.prompt.then(cell)
+    if len(point.wrong_turns) > 1:
+        yield point.prompt
 
-    The two are always compared, and a list is then read once for both.
-    """
-    prompts = []
-    for point in points(subject.mazes, subject.sample(MAZES)):
-        prompts += [point.prompt.then(cell) for cell in (point.wall, *point.wrong_turns)]
-        if len(point.wrong_turns) > 1:
-            prompts.append(point.prompt)
-    subject.solver.log_probs(prompts)
+
+@remembered
+def _ask_wrong_moves(subject: Subject) -> None:
+    """Ask a cached solver about walls and wrong turns at once, since they are always compared."""
+    ask_together(subject, map(_wrong_moves, points(subject.mazes, subject.sample(MAZES))))
 
 
 def _forced(subject: Subject, move: Move) -> tuple[list[Point], list[Prompt]]:
     """Return the points, and the prompt of each with the forced move added."""
     places = points(subject.mazes, subject.sample(MAZES))
-    if move in ("wall", "surprising") and isinstance(subject.solver, Cached):
-        _ask_together(subject)
+    if move in ("wall", "surprising"):
+        _ask_wrong_moves(subject)
     if move != "surprising":
         forced = [{"common": p.rest[0], "wall": p.wall, "jump": p.jump}[move] for p in places]
     else:  # the wrong turn that this solver finds least likely; most points offer only one

@@ -112,16 +112,13 @@ def variance_shares(subject: Subject, symmetries: int = SYMMETRIES) -> dict[str,
     items = stimuli.first(subject.mazes, subject.sample(DESIGN_ITEMS))
     rng = subject.mazes.stream("symmetry design")
     orders = [[reshuffle_list(item, rng) for item in items] for _ in range(ORDERS)]
-    margins = np.array(
-        [
-            [
-                choose(subject, [apply_symmetry(item, index) for item in order]).margin
-                for order in orders
-            ]
-            for index in range(symmetries)
-        ]
-    )
-    # The axes of the margins are (symmetry, order, maze).
+    versions = [
+        apply_symmetry(item, index)
+        for index in range(symmetries)
+        for order in orders
+        for item in order
+    ]
+    margins = choose(subject, versions).margin.reshape(symmetries, ORDERS, len(items))
     means = margins.mean(axis=(0, 1))
     by_label = margins.mean(axis=1)
     by_order = margins.mean(axis=0)
