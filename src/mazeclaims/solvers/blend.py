@@ -49,18 +49,17 @@ def _open_grid(size: int) -> Floats:
     return grid
 
 
-def _network(board: Board, preference: float) -> Floats:
-    """Return the matrix that turns the cells' potentials into currents, as (prompt, cell, cell).
+def _potentials(board: Board, preference: float) -> Floats:
+    """Return the potentials when a unit current enters at a cell, as (prompt, that cell, cell).
 
-    A wall has a conductance of 1, and a passage of ``preference``. The path's end is the ground,
-    which is cut loose here, so that no current reaches it from elsewhere.
+    A wall has a conductance of 1, and a passage of ``preference``. The path's end is the ground.
     """
     conductances = _open_grid(board.size) * np.where(board.listed > 0, preference, 1)
     matrix, cells = -conductances, np.arange(board.size**2)
     rows, ground = np.arange(len(matrix)), board.here.argmax(axis=1)
     matrix[rows, ground] = matrix[rows, :, ground] = 0
     matrix[:, cells, cells] = conductances.sum(axis=2)
-    return matrix
+    return np.asarray(np.linalg.inv(matrix) * (1 - board.here[:, None]))
 
 
 def _row_of(cell: Floats, table: Floats) -> Floats:
@@ -79,8 +78,7 @@ def walk(board: Board, preference: float = PREFERENCE) -> tuple[Floats, Floats]:
     The times have the shape (prompt, move, cell). They include what the walk does after it first
     reaches the target, which is the same for every move. The chances have the shape (prompt, move).
     """
-    # The potentials when a unit current enters at a cell, as (prompt, that cell, cell).
-    potentials = np.linalg.inv(_network(board, preference)) * (1 - board.here[:, None])
+    potentials = _potentials(board, preference)
     to_target = _row_of(board.target, potentials)
     times = _divided(potentials * to_target[:, None], to_target[:, :, None])
     return times, _divided(to_target, to_target.max(axis=1, keepdims=True))
@@ -89,8 +87,7 @@ def walk(board: Board, preference: float = PREFERENCE) -> tuple[Floats, Floats]:
 def _route_shares(board: Board) -> Floats:
     """Return each legal move's share of a current that flows from the target to the path's end."""
     is_legal = (_row_of(board.here, board.listed) > 0) * board.free
-    potentials = np.linalg.solve(_network(board, STRICT), board.target[..., None])[..., 0]
-    currents = potentials * is_legal
+    currents = _row_of(board.target, _potentials(board, STRICT)) * is_legal
     return _divided(currents, currents.sum(axis=1, keepdims=True))
 
 

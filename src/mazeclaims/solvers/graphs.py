@@ -3,7 +3,6 @@
 A cell is known by its token id. A *table* has the shape (prompt, token), as log-probabilities do.
 """
 
-import struct
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -14,10 +13,11 @@ from scipy.sparse.csgraph import dijkstra
 
 from mazeclaims._util.caches import remembered
 from mazeclaims._util.keys import LongKey
-from mazeclaims.mazes.lattice import Cell, Edge, grid_neighbours
+from mazeclaims.mazes.lattice import Cell, grid_neighbours
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Bools, Floats, Ints
 from mazeclaims.mazes.search import neighbours
+from mazeclaims.mazes.tokens.encoding import packed_list
 from mazeclaims.mazes.tokens.vocabulary import (
     CELL_OF,
     ID_OF,
@@ -33,23 +33,12 @@ RECENT = 256  # how many such groups are remembered
 PLACES = np.array([(0, 0)] * len(SPECIAL) + list(CELL_OF.values()))
 
 
-class _PackedEntries(dict[Edge | None, bytes]):
-    """The ids of each entry's two cells, as bytes that are quick to join. It fills on demand."""
-
-    def __missing__(self, edge: Edge | None) -> bytes:
-        ids = [ID_OF[cell] for cell in edge] if edge else [PADDING, PADDING]
-        self[edge] = packed = struct.pack("hh", *ids)
-        return packed
-
-
-_PACKED = _PackedEntries()
-
-
 def listed_cells(prompts: Sequence[Prompt]) -> Ints:
     """Return the ids of each entry's two cells, as (prompt, slot, end). Short lists are padded."""
-    slots, pack, padding = max([len(p.edges) for p in prompts]), _PACKED.__getitem__, _PACKED[None]
-    lists = [b"".join(map(pack, p.edges)) + padding * (slots - len(p.edges)) for p in prompts]
-    return np.frombuffer(b"".join(lists), np.int16).reshape(len(prompts), slots, 2)
+    lists = [packed_list(prompt.edges)[1:-1:2] for prompt in prompts]  # every other token is a cell
+    longest = max(map(len, lists))
+    padded = "".join([cells.ljust(longest, chr(PADDING)) for cells in lists])
+    return np.frombuffer(padded.encode("utf-16-le"), "<i2").reshape(len(lists), longest // 2, 2)
 
 
 def _hops_from(starts: Ints, entries: Ints, avoided: Bools) -> Floats:

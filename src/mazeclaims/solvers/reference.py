@@ -9,7 +9,6 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from operator import itemgetter
 
 import numpy as np
 
@@ -17,18 +16,18 @@ from mazeclaims._util.caches import remembered
 from mazeclaims.mazes.lattice import undirected
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Bools, Floats
-from mazeclaims.mazes.tokens.encoding import encode
+from mazeclaims.mazes.tokens.encoding import packed_list, packed_question
 from mazeclaims.mazes.tokens.layout import end_slot
 from mazeclaims.mazes.tokens.vocabulary import CELL_OF, ID_OF, PADDING, SPECIAL, TOKENS
 from mazeclaims.solvers.graphs import RECENT, Graphs, shared_graphs
 from mazeclaims.solvers.protocol import Solver
 
-_NUMERALS = list(map(str, range(len(TOKENS))))
+_NUMERALS = [f"{token}, " for token in range(len(TOKENS))]
 
 
-def _hash_to_unit(tokens: Sequence[int]) -> float:
-    """Return a number in [0, 1) that looks random, but is fixed by two or more tokens."""
-    text = f"[{', '.join(itemgetter(*tokens)(_NUMERALS))}]"
+def _hash_to_unit(packed: str) -> float:
+    """Return a number in [0, 1) that looks random, but is fixed by these packed tokens."""
+    text = f"[{packed.translate(_NUMERALS)[:-2]}]"  # as Python prints a list of the ids
     digest = hashlib.blake2b(text.encode(), digest_size=6).digest()
     return int.from_bytes(digest, "big") / 2**48
 
@@ -91,7 +90,8 @@ class ReplanningBFS(Uniform):
 @partial(remembered, most=RECENT)
 def _draws(graphs: Graphs) -> list[float]:
     """Return the hash of each prompt that offers a choice."""
-    return [_hash_to_unit(encode(graphs.prompts[row])) for row in graphs.forks.tolist()]
+    prompts = [graphs.prompts[row] for row in graphs.forks.tolist()]
+    return [_hash_to_unit(packed_list(p.edges) + packed_question(p)) for p in prompts]
 
 
 @dataclass(frozen=True)
@@ -185,7 +185,8 @@ def _edge_hash(first: int, second: int) -> float:
     """Return the hash of the entry that joins two tokens, which is the same in either order."""
     if first == PADDING:
         return 0
-    return _hash_to_unit([ID_OF[cell] for cell in undirected((CELL_OF[first], CELL_OF[second]))])
+    edge = undirected((CELL_OF[first], CELL_OF[second]))
+    return _hash_to_unit("".join(chr(ID_OF[cell]) for cell in edge))
 
 
 @dataclass(frozen=True)
