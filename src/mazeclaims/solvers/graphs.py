@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
@@ -15,7 +16,7 @@ from mazeclaims._util.caches import remembered
 from mazeclaims._util.keys import LongKey
 from mazeclaims.mazes.lattice import Cell, grid_neighbours
 from mazeclaims.mazes.maze import Prompt
-from mazeclaims.mazes.rng import Bools, Floats, Ints
+from mazeclaims.mazes.rng import Bools, Ints
 from mazeclaims.mazes.search import neighbours
 from mazeclaims.mazes.tokens.encoding import packed_list
 from mazeclaims.mazes.tokens.vocabulary import (
@@ -26,6 +27,8 @@ from mazeclaims.mazes.tokens.vocabulary import (
     SPECIAL,
     vocabulary_size,
 )
+
+Table = NDArray[np.floating]  # of numbers. Those that are kept are in single precision.
 
 TOGETHER = 1000  # prompts whose graphs are searched at once
 RECENT = 256  # how many such groups are remembered
@@ -41,7 +44,7 @@ def listed_cells(prompts: Sequence[Prompt]) -> Ints:
     return np.frombuffer(padded.encode("utf-16-le"), "<i2").reshape(len(lists), longest // 2, 2)
 
 
-def _hops_from(starts: Ints, entries: Ints, avoided: Bools) -> Floats:
+def _hops_from(starts: Ints, entries: Ints, avoided: Bools) -> Table:
     """Search many graphs at once, as the parts of one large graph.
 
     Args:
@@ -68,10 +71,10 @@ def _hops_from(starts: Ints, entries: Ints, avoided: Bools) -> Floats:
 class Branches(NamedTuple):
     """Tables of what lies beyond each legal move, among the unvisited cells."""
 
-    to_target: Floats  # hops from its first cell; infinite if the target is elsewhere
-    depth: Floats  # hops from its first cell to its farthest
-    cells: Floats
-    approach: Floats  # the least Manhattan distance between one of its cells and the target
+    to_target: Table  # hops from its first cell; infinite if the target is elsewhere
+    depth: Table  # hops from its first cell to its farthest
+    cells: Table
+    approach: Table  # the least Manhattan distance between one of its cells and the target
 
 
 class Graphs:
@@ -149,24 +152,24 @@ class Graphs:
         beside = neighbours(prompt.edges, here) or grid_neighbours(prompt.size, here)
         return [cell for cell in beside if self.legal[row, ID_OF[cell]]]
 
-    def routes_along(self, entries: Ints) -> Floats:
+    def routes_along(self, entries: Ints) -> Table:
         """Return ``routes`` as they would be if the prompts listed these entries."""
         forks, hops = self.forks, np.zeros(self.legal.shape, np.float32)
         hops[forks] = _hops_from(self.targets[forks], entries[forks], self.visited[forks])
         return hops
 
     @cached_property
-    def routes(self) -> Floats:
+    def routes(self) -> Table:
         """A table of the hops to the target through unvisited cells, in the rows of the forks."""
         return self.routes_along(self.entries)
 
     @cached_property
-    def distances(self) -> Floats:
+    def distances(self) -> Table:
         """A table of the hops from each cell to the target, through any cells."""
         return _hops_from(self.targets, self.entries, np.zeros_like(self.visited))
 
     @cached_property
-    def manhattan(self) -> Floats:
+    def manhattan(self) -> Table:
         """A table of each cell's Manhattan distance to the target."""
         targets, which = np.unique(self.targets, return_inverse=True)
         steps = abs(PLACES[: self.visited.shape[1]] - PLACES[targets, None])

@@ -11,7 +11,7 @@ import numpy as np
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Floats
 from mazeclaims.mazes.tokens.vocabulary import cell_ids
-from mazeclaims.solvers.graphs import Graphs
+from mazeclaims.solvers.graphs import Graphs, Table
 from mazeclaims.solvers.reference import Uniform
 
 
@@ -38,13 +38,17 @@ class Board:
         """Return the board of these prompts, each of which must have begun its path."""
         size = prompts[0].size
         graphs, ids = Graphs(prompts), cell_ids(size)
-        rows, (u, v) = np.arange(len(prompts))[:, None], graphs.entries.transpose(2, 0, 1)
-        listed = np.zeros((*graphs.visited.shape, graphs.visited.shape[1]), np.int16)
-        np.add.at(listed, (rows, u, v), np.int16(1))
-        listed = listed.take(ids, axis=1).take(ids, axis=2)
-        target, here = (1.0 * (cell[:, None] == ids) for cell in (graphs.targets, graphs.here))
+        count, tokens = graphs.visited.shape
+        first, second = graphs.entries.transpose(2, 0, 1)
+        entries = np.zeros((count, tokens, tokens), np.int16)
+        np.add.at(entries, (np.arange(count)[:, None], first, second), np.int16(1))
+        entries = entries.take(ids, axis=1).take(ids, axis=2)
         return cls(
-            size, 1.0 * (listed + listed.mT), target, 1.0 * ~graphs.visited.take(ids, axis=1), here
+            size,
+            listed=(entries + entries.mT).astype(float),
+            target=(graphs.targets[:, None] == ids).astype(float),
+            free=(~graphs.visited).take(ids, axis=1).astype(float),
+            here=(graphs.here[:, None] == ids).astype(float),
         )
 
     @property
@@ -61,7 +65,7 @@ class Program(Uniform):
         """Return a score for moving to each cell, as (prompt, cell)."""
         raise NotImplementedError
 
-    def costs(self, graphs: Graphs) -> Floats:
+    def costs(self, graphs: Graphs) -> Table:
         """Return minus each move's score, rounded so that float error cannot break a tie."""
         costs = np.zeros(graphs.legal.shape)
         for row in graphs.forks:

@@ -19,7 +19,7 @@ from mazeclaims.mazes.rng import Bools, Floats
 from mazeclaims.mazes.tokens.encoding import packed_list, packed_question
 from mazeclaims.mazes.tokens.layout import end_slot
 from mazeclaims.mazes.tokens.vocabulary import CELL_OF, ID_OF, PADDING, SPECIAL, TOKENS
-from mazeclaims.solvers.graphs import RECENT, Graphs, shared_graphs
+from mazeclaims.solvers.graphs import RECENT, Graphs, Table, shared_graphs
 from mazeclaims.solvers.protocol import Solver
 
 _NUMERALS = [f"{token}, " for token in range(len(TOKENS))]
@@ -45,11 +45,11 @@ class Uniform(Solver):
         """Return the tokens among which the solver chooses."""
         return graphs.legal
 
-    def costs(self, graphs: Graphs) -> Floats:
+    def costs(self, graphs: Graphs) -> Table:
         """Return a cost for each token. The cheapest options share the probability evenly."""
         return np.zeros(graphs.legal.shape)
 
-    def choose(self, costs: Floats, options: Bools) -> Floats:
+    def choose(self, costs: Table, options: Bools) -> Floats:
         """Turn the options' costs into log-probabilities."""
         is_cheapest = options & (costs == np.where(options, costs, np.inf).min(1, keepdims=True))
         return np.where(is_cheapest, -np.log(is_cheapest.sum(axis=1, keepdims=True)), -np.inf)
@@ -69,7 +69,7 @@ class Uniform(Solver):
 class BFS(Uniform):
     """Follows the shortest listed route through unvisited cells, and guesses if there is none."""
 
-    def costs(self, graphs: Graphs) -> Floats:
+    def costs(self, graphs: Graphs) -> Table:
         """Return the hops from each move to the target."""
         return graphs.routes
 
@@ -82,7 +82,7 @@ class ReplanningBFS(Uniform):
         """Return all listed neighbours, visited or not."""
         return graphs.legal | graphs.listed_moves
 
-    def costs(self, graphs: Graphs) -> Floats:
+    def costs(self, graphs: Graphs) -> Table:
         """Return the hops from each move to the target, through any cells."""
         return graphs.distances
 
@@ -100,7 +100,7 @@ class NoisyBFS(BFS):
 
     lapse: float
 
-    def costs(self, graphs: Graphs) -> Floats:
+    def costs(self, graphs: Graphs) -> Table:
         """Return exact costs, or on a lapse favour one move. The prompt's hash decides both."""
         costs = graphs.routes.copy()
         for row, draw in zip(graphs.forks.tolist(), _draws(graphs), strict=True):
@@ -116,7 +116,7 @@ class JunctionSearch(Uniform):
 
     depth: int
 
-    def costs(self, graphs: Graphs) -> Floats:
+    def costs(self, graphs: Graphs) -> Table:
         """Prefer a branch with the target in sight, then one that is not seen to end."""
         branches = graphs.branches
         unseen = np.where(branches.depth + 1 >= self.depth, self.depth, np.inf)
@@ -129,7 +129,7 @@ class TargetSearch(BFS):
 
     depth: int
 
-    def costs(self, graphs: Graphs) -> Floats:
+    def costs(self, graphs: Graphs) -> Table:
         """Return the hops to the target, or infinity for a move that is out of reach."""
         return np.where(graphs.routes < self.depth, graphs.routes, np.inf)
 
@@ -138,7 +138,7 @@ class TargetSearch(BFS):
 class ManhattanGreedy(Uniform):
     """Takes the move that lands nearest to the target on the grid."""
 
-    def costs(self, graphs: Graphs) -> Floats:
+    def costs(self, graphs: Graphs) -> Table:
         """Return each move's Manhattan distance to the target."""
         return graphs.manhattan
 
@@ -147,7 +147,7 @@ class ManhattanGreedy(Uniform):
 class ClosestApproach(Uniform):
     """Takes the branch that holds the cell nearest to the target on the grid."""
 
-    def costs(self, graphs: Graphs) -> Floats:
+    def costs(self, graphs: Graphs) -> Table:
         """Return each branch's least Manhattan distance to the target."""
         return graphs.branches.approach
 
@@ -156,7 +156,7 @@ class ClosestApproach(Uniform):
 class BiggerSubtree(Uniform):
     """Takes the branch with more cells, wherever the target is."""
 
-    def costs(self, graphs: Graphs) -> Floats:
+    def costs(self, graphs: Graphs) -> Table:
         """Return minus each branch's number of cells."""
         return -graphs.branches.cells
 
@@ -165,7 +165,7 @@ class BiggerSubtree(Uniform):
 class DeeperSubtree(Uniform):
     """Takes the branch that goes on for longer, wherever the target is."""
 
-    def costs(self, graphs: Graphs) -> Floats:
+    def costs(self, graphs: Graphs) -> Table:
         """Return minus each branch's depth."""
         return -graphs.branches.depth
 
@@ -174,7 +174,7 @@ class DeeperSubtree(Uniform):
 class PositionBoundBFS(BFS):
     """Searches exactly, but only if the question stands where a whole tree's list puts it."""
 
-    def costs(self, graphs: Graphs) -> Floats:
+    def costs(self, graphs: Graphs) -> Table:
         """Return exact costs, or equal costs if the question has moved."""
         in_place = np.array([end_slot(p) == p.size**2 - 1 for p in graphs.prompts])
         return np.where(in_place[:, None], graphs.routes, 0)
@@ -198,7 +198,7 @@ class LabelBoundSearch(BFS):
 
     missed: float = 0.1
 
-    def costs(self, graphs: Graphs) -> Floats:
+    def costs(self, graphs: Graphs) -> Table:
         """Return the hops from each move to the target, along the edges that are seen."""
         pairs = graphs.entries @ (len(TOKENS), 1)  # one number for each entry
         missed = [

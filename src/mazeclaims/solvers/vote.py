@@ -21,7 +21,7 @@ from mazeclaims.mazes.rng import Bools, Floats, Ints, Stream
 from mazeclaims.mazes.splits import draw_trees
 from mazeclaims.mazes.tokens.vocabulary import ID_OF
 from mazeclaims.mazes.trees import first_moves, open_edges
-from mazeclaims.solvers.graphs import Graphs
+from mazeclaims.solvers.graphs import Graphs, Table
 from mazeclaims.solvers.reference import Uniform
 
 TRAINING_CELLS = 2_500_000  # the total over all training mazes, which makes 100,000 mazes of 5x5
@@ -89,7 +89,7 @@ class PassageVote(Uniform):
 
     generator: str = "prim"
 
-    def costs(self, graphs: Graphs) -> Floats:
+    def costs(self, graphs: Graphs) -> Table:
         """Return minus each move's mean log-odds against the others."""
         costs = np.zeros(graphs.legal.shape)
         for row in graphs.forks.tolist():
@@ -105,6 +105,6 @@ class PassageVote(Uniform):
                 costs[row, ID_OF[second]] += share
         return costs
 
-    def choose(self, costs: Floats, options: Bools) -> Floats:
+    def choose(self, costs: Table, options: Bools) -> Floats:
         """Return log-probabilities that keep the size of the vote, and not only its sign."""
         return np.asarray(log_softmax(np.where(options, -costs, -np.inf), axis=1))
