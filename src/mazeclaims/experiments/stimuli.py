@@ -11,6 +11,7 @@ from functools import cache
 from itertools import count
 from typing import TypeVar
 
+from mazeclaims._util.caches import remembered
 from mazeclaims._util.errors import NotApplicable
 from mazeclaims.mazes.junctions import Junction, junctions
 from mazeclaims.mazes.samples import Mazes
@@ -55,8 +56,7 @@ def build_items(mazes: Mazes, number: int, make: Callable[[Junction], Item | Non
     for searched, junction in enumerate(all_junctions(mazes)):
         if len(items) == number:
             break
-        too_few = len(items) < RARE * searched // SEARCHED
-        if searched % SEARCHED == 0 and too_few:
+        if searched % SEARCHED == 0 and len(items) < RARE * searched // SEARCHED:
             raise NotApplicable(f"too few junctions of its kind among {searched:,} of these mazes")
         if (item := make(junction)) is not None:
             items.append(item)
@@ -90,9 +90,14 @@ def first(
     )
 
 
+@remembered
+def _long_chains(mazes: Mazes, number: int, at_least: int) -> list[Junction]:
+    return first(mazes, number, lambda junction: junction.length >= at_least)
+
+
 def long_chains(mazes: Mazes, number: int, at_least: int = LONG) -> list[Junction]:
     """Return the first ``number`` junctions whose chains have ``at_least`` so many edges."""
-    return first(mazes, number, lambda junction: junction.length >= at_least)
+    return list(_long_chains(mazes, number, at_least))
 
 
 def match_partners(

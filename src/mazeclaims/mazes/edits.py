@@ -101,7 +101,7 @@ def _slots_off_junction(junction: Junction) -> list[int]:
 def reshuffle_list(junction: Junction, rng: Stream) -> Junction:
     """Return the same maze, with a new random order and orientation of its edges."""
     edges = flip_some(rng.shuffled(junction.edges), rng)
-    return replace(junction, prompt=with_list(junction, edges))
+    return Junction(with_list(junction, edges), junction.route, junction.true, junction.dead)
 
 
 def reshuffle_filler(junction: Junction, rng: Stream) -> Prompt:
@@ -166,10 +166,11 @@ def swap_first_cells(junction: Junction, where: Swap) -> Prompt:
     swap, chain, every = {a: b, b: a}, junction.chain_slots(), range(len(junction.edges))
     others = [slot for slot in every if slot not in chain]
     slots = {"none": [], "chain": chain, "onward": chain[1:], "others": others, "all": every}[where]
-    edges = [
-        (swap.get(u, u), swap.get(v, v)) if slot in slots else (u, v)
-        for slot, (u, v) in enumerate(junction.edges)
-    ]
+    edges = junction.edges
+    for slot in slots:
+        u, v = edges[slot]
+        if u in swap or v in swap:
+            edges[slot] = swap.get(u, u), swap.get(v, v)
     return with_list(junction, edges)
 
 
@@ -202,7 +203,8 @@ def keep_positions(junction: Junction, edited: Prompt) -> Prompt:
     for edge in edited.edges:
         slot = slot_of.get(edge, slot)
         slots.append(slot)
-    return replace(edited, slots=(*slots, len(slot_of)))
+    slots.append(len(slot_of))
+    return Prompt(edited.size, edited.edges, edited.origin, edited.target, edited.path, (*slots,))
 
 
 def refill_from_donors(

@@ -16,8 +16,8 @@ from mazeclaims.mazes.rng import Bools, Ints
 
 def _known_passages(junction: Junction) -> Bools:
     """Return the layout of the junction's own edges and of the path so far."""
-    at_junction = [edge for edge in junction.edges if junction.cell in edge]
-    return layout_of(junction.prompt.size, [*at_junction, *pairwise(junction.prompt.path)])
+    moves = (junction.cell, junction.true.first), (junction.cell, junction.dead.first)
+    return layout_of(junction.prompt.size, [*moves, *pairwise(junction.prompt.path)])
 
 
 def trees_with_equal_degrees(items: Sequence[Junction]) -> tuple[Ints, Bools]:
@@ -41,23 +41,25 @@ def trees_with_equal_degrees(items: Sequence[Junction]) -> tuple[Ints, Bools]:
     # passages each cell needs, and each cell's connected component.
     owner = np.arange(len(items))
     is_open = np.zeros_like(known)
-    needed = np.array([layout_of(size, item.edges) for item in items], np.int8) @ touches
+    needed = np.array([layout_of(size, item.prompt.edges) for item in items], np.int8) @ touches
     component = np.tile(np.arange(size**2, dtype=np.uint8), (len(items), 1))
 
-    undecided = touches.sum(axis=0)  # the number of undecided edges at each cell
+    undecided = touches.sum(axis=0, dtype=np.int8)  # the number of undecided edges at each cell
     for edge in np.argsort(ends[:, 0], kind="stable"):
-        u, v = both = ends[edge]
-        undecided[both] -= 1
-        may_close = (needed[:, both] <= undecided[both]).all(axis=1) & ~known[owner, edge]
-        may_open = (needed[:, both] > 0).all(axis=1) & (component[:, u] != component[:, v])
+        u, v = ends[edge]
+        undecided -= touches[edge]
+        may_close = (needed[:, u] <= undecided[u]) & (needed[:, v] <= undecided[v])
+        may_close &= ~known[:, edge].take(owner)
+        may_open = (needed[:, u] > 0) & (needed[:, v] > 0) & (component[:, u] != component[:, v])
         # A partial tree that allows both choices becomes two rows.
         rows = np.concatenate([np.flatnonzero(may_close), np.flatnonzero(may_open)])
-        owner, is_open = owner[rows], is_open[rows]
-        needed, component = needed[rows], component[rows]
+        owner, is_open = owner.take(rows), is_open.take(rows, axis=0)
+        needed, component = needed.take(rows, axis=0), component.take(rows, axis=0)
 
         opened = slice(may_close.sum(), None)
         is_open[opened, edge] = True
         needed[opened] -= touches[edge]
-        before = component[opened]
-        component[opened] = np.where(before == before[:, [v]], before[:, [u]], before)
+        merged = component[opened]
+        kept, dropped = merged[:, [u]], merged[:, [v]]
+        merged += (merged == dropped).view(np.uint8) * (kept - dropped)  # wraps round to `kept`
     return owner, is_open

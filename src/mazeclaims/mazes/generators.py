@@ -84,10 +84,9 @@ class _GrowingTrees:
     def parents(self) -> Ints:
         """Return the number of each cell's parent, as (tree, cell)."""
         size = self.size
-        parent = np.arange(size * size, dtype=np.int16).reshape(size, size, 1)
-        for entered, back in zip(self.entered, (size, -size, 1, -1), strict=True):
-            parent = parent + (entered[:, None] & self.bits > 0) * np.int16(back)
-        return parent.reshape(size * size, -1).T.astype(np.int64)
+        was_entered = (self.entered[:, :, None] & self.bits).astype(bool).view(np.int8)
+        down, up, right, left = was_entered.reshape(4, size * size, -1)  # where the parent lies
+        return np.asarray(np.arange(size * size) + ((down - up) * size + right - left).T)
 
 
 def dfs(size: int, count: int, rng: Stream) -> Ints:

@@ -61,7 +61,7 @@ def edge_numbers(size: int) -> dict[Edge | None, int]:
 def layout_of(size: int, edges: Iterable[Edge | None]) -> Bools:
     """Return which of ``lattice_edges`` are among these edges, in either orientation."""
     number, layout = edge_numbers(size), np.zeros(len(lattice_edges(size)), bool)
-    layout[[number[edge] for edge in edges if edge in number]] = True
+    layout[[place for place in map(number.get, edges) if place is not None]] = True
     return layout
 
 
@@ -91,7 +91,7 @@ def undirected(edge: Edge) -> Edge:
 
 def flip_some(edges: Sequence[Edge], rng: Stream) -> list[Edge]:
     """Return the edges in the same order, each reversed with probability one half."""
-    flips = (rng.uniform(len(edges)) < 0.5).tolist()
+    flips = rng.coins(len(edges)).tolist()
     return [edge[::-1] if flip else edge for edge, flip in zip(edges, flips, strict=True)]
 
 

@@ -15,6 +15,7 @@ Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 Counts = NDArray[np.unsignedinteger[Any]]
 T = TypeVar("T")
+UNUSED_BITS, STEP = np.uint64(11), np.float64(2**-53)  # a float holds 53 of the 64 random bits
 RECENT_SEEDS = 4096  # how many keys' seeds are cached
 
 
@@ -45,12 +46,19 @@ class Stream:
     def __init__(self, *key: int | str) -> None:
         self._bits = np.random.PCG64(_seed("/".join(map(str, key))))
 
+    def _steps(self, count: int) -> Ints:
+        """Return uniform numbers as whole multiples of ``STEP``."""
+        raw = self._bits.random_raw(count)
+        raw >>= UNUSED_BITS
+        return raw.view(np.int64)  # signed integers convert to floats faster than unsigned ones
+
     def uniform(self, *shape: int) -> Floats:
         """Return an array of this shape, uniform on [0, 1)."""
-        raw = self._bits.random_raw(math.prod(shape)).reshape(shape)
-        raw >>= np.uint64(11)
-        # Signed integers convert to floats faster than unsigned ones.
-        return np.multiply(raw.view(np.int64), 2.0**-53)
+        return np.multiply(self._steps(math.prod(shape)).reshape(shape), STEP)
+
+    def coins(self, count: int) -> Bools:
+        """Return what ``uniform(count) < 0.5`` would."""
+        return self._bits.random_raw(count).view(np.int64) >= 0
 
     def integers(self, high: int | Ints, *shape: int) -> Ints:
         """Return an array of this shape, uniform on the integers from 0 to ``high - 1``."""
@@ -58,9 +66,7 @@ class Stream:
 
     def below(self, highs: Counts) -> Counts:
         """Return what ``integers`` would for one row of limits, in the limits' own type."""
-        drawn = self.uniform(len(highs))
-        drawn *= highs
-        return drawn.astype(highs.dtype)
+        return np.multiply(self._steps(len(highs)) * STEP, highs).astype(highs.dtype)
 
     def pick(self, allowed: Bools) -> Ints:
         """Return, for each column, the row of a random True, or 0 if the column has none."""
@@ -83,4 +89,4 @@ class Stream:
 
     def shuffled(self, items: Sequence[T]) -> list[T]:
         """Return the items in a random order, as a new list."""
-        return [items[i] for i in self.uniform(len(items)).argsort(kind="stable").tolist()]
+        return [items[i] for i in self._steps(len(items)).argsort(kind="stable").tolist()]

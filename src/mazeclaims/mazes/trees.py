@@ -14,8 +14,9 @@ from mazeclaims.mazes.rng import Bools, Ints, Stream
 
 def open_edges(parent: Ints) -> Bools:
     """Return each tree's layout, which says which of ``lattice_edges`` are passages."""
-    u, v = numbered_edges(math.isqrt(parent.shape[1])).T
-    is_open: Bools = (parent[:, u] == v) | (parent[:, v] == u)
+    u, v = numbered_edges(math.isqrt(parent.shape[1])).T.astype(np.int16)
+    small = parent.astype(np.int16)
+    is_open: Bools = (small[:, u] == v) | (small[:, v] == u)
     return is_open
 
 
@@ -26,7 +27,7 @@ def shuffled_edges(parent: Ints, rng: Stream) -> Ints:
     is_root = parent == np.arange(area)
     child = (rng.uniform(count, area) + is_root).argsort(kind="stable")[:, :-1]
     above = np.take_along_axis(parent, child, axis=1)
-    first = np.where(rng.uniform(count, area - 1) < 0.5, child, above)
+    first = np.where(rng.coins(child.size).reshape(child.shape), child, above)
     return np.stack([first, child + above - first], axis=2)
 
 
@@ -104,8 +105,9 @@ def first_moves(trees: Ints, here: int | Ints) -> Ints:
     area = trees.shape[1]
     root = np.full(len(trees), here)
     parent = reroot(trees, root)
-    moves = np.where(parent == root[:, None], np.arange(area), parent)
+    offsets = area * np.arange(len(trees))[:, None]  # to number all trees' cells in one series
+    moves = np.where(parent == root[:, None], np.arange(area), parent) + offsets
     # Climb by pointer doubling to the children of `here`, which point to themselves.
     for _ in range(area.bit_length()):
-        moves = np.take_along_axis(moves, moves, axis=1)
-    return moves
+        moves = moves.take(moves)
+    return moves - offsets

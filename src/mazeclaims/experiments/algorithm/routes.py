@@ -72,7 +72,7 @@ class RouteTest:
 
     def edited(self, slots: Slots, edit: Edit = _scramble) -> list[Prompt]:
         """Edit the chosen slots of each junction's list, and show that list to both twins."""
-        prompts = []
+        prompts: list[Prompt] = []
         for place, pair in enumerate(self.pairs):
             rng = self.subject.mazes.stream("routes", self.length, place)
             prompts += for_both_twins(pair, edit(pair.first, slots(pair, rng), rng))
