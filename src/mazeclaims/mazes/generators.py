@@ -86,7 +86,9 @@ class _GrowingTrees:
         size = self.size
         was_entered = (self.entered[:, :, None] & self.bits).astype(bool).view(np.int8)
         down, up, right, left = was_entered.reshape(4, size * size, -1)  # where the parent lies
-        return np.asarray(np.arange(size * size) + ((down - up) * size + right - left).T)
+        parent = ((down - up) * size + right - left).astype(np.int64)
+        parent += np.arange(size * size)[:, None]
+        return np.asarray(parent.T)
 
 
 def dfs(size: int, count: int, rng: Stream) -> Ints:

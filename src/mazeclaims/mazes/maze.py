@@ -110,12 +110,11 @@ class Prompt(_KeepsHash):
 
     def __hash__(self) -> int:
         """Hash the list only once, since a prompt is looked up in many caches."""
-        try:
-            return self._hash
-        except AttributeError:
+        number: int | None = getattr(self, "_hash", None)
+        if number is None:
             number = hash((self.edges, self.target, self.path, self.slots))
             object.__setattr__(self, "_hash", number)
-            return number
+        return number
 
     def maze(self) -> Maze:
         """Forget the list's order and the path.

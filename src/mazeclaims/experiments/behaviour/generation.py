@@ -15,7 +15,7 @@ from mazeclaims.mazes.lattice import manhattan
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Stream
 from mazeclaims.mazes.samples import Mazes
-from mazeclaims.mazes.search import adjacency
+from mazeclaims.mazes.search import shared_adjacency
 from mazeclaims.mazes.tokens.vocabulary import PATH_END
 from mazeclaims.solvers.cached import Cached
 from mazeclaims.solvers.rollout import Rollout, roll_out
@@ -90,14 +90,16 @@ def solve_rate(subject: Subject, *, shuffled: bool = False) -> Estimate:
 
 def classify_steps(prompt: Prompt, rollout: Rollout) -> Counter[str]:
     """Count the steps after the origin that are "legal", and those with each of the ``FAULTS``."""
-    graph, path, kinds = adjacency(prompt.edges), rollout.path, Counter[str]()
-    for step in range(1, len(path)):
-        if path[step] not in graph.get(path[step - 1], ()):
-            kinds["wall" if manhattan(path[step - 1], path[step]) == 1 else "jump"] += 1
+    graph, kinds, visited = shared_adjacency(prompt.edges), [], set()
+    for here, there in pairwise(rollout.path):
+        visited.add(here)
+        if there not in graph.get(here, ()):
+            kinds.append("wall" if manhattan(here, there) == 1 else "jump")
         else:
-            kinds["revisit" if path[step] in path[:step] else "legal"] += 1
-    kinds["token"] += rollout.stop not in (None, PATH_END)
-    return kinds
+            kinds.append("revisit" if there in visited else "legal")
+    if rollout.stop not in (None, PATH_END):
+        kinds.append("token")
+    return Counter(kinds)
 
 
 @dataclass(frozen=True)
@@ -145,7 +147,7 @@ def _steps(subject: Subject, temperature: float, number: int) -> Steps:
     rollouts = roll_out(subject.solver, prompts, temperature=temperature, rng=rng)
     kinds = list(map(classify_steps, prompts, rollouts))
     total = np.array([counts.total() for counts in kinds])
-    faults = {fault: np.array([counts[fault] for counts in kinds]) for fault in FAULTS}
+    faults = {fault: np.array([counts.get(fault, 0) for counts in kinds]) for fault in FAULTS}
     on_path = [r.path == prompt.path for r, prompt in zip(rollouts, solved, strict=True)]
     walked = [replace(prompt, path=r.path) for r, prompt in zip(rollouts, solved, strict=True)]
     of = subject.shown(f"walked at temperature {temperature:g}", walked)

@@ -65,11 +65,13 @@ def points(mazes: Mazes, number: int) -> list[Point]:
         for step, here in enumerate(path[:-1], start=1):
             barred = {*path[:step], solved.target}
             turns = [cell for cell in graph[here] if cell not in path]
-            walls = [
-                c for c in grid_neighbours(mazes.size, here) if c not in {*barred, *graph[here]}
-            ]
-            far = [c for c in cells(mazes.size) if c not in barred and manhattan(c, here) > 1]
-            if turns and walls and far:
+            if not turns:
+                continue
+            beside = grid_neighbours(mazes.size, here)
+            walls = [cell for cell in beside if cell not in barred and cell not in graph[here]]
+            barred.update(beside)
+            far = [cell for cell in cells(mazes.size) if cell not in barred]
+            if walls and far:
                 prompt = replace(solved, path=path[:step])
                 moves = turns, rng.choice(walls), rng.choice(far)
                 usable.append(Point(maze, graph, prompt, path[step:], *moves))
@@ -174,7 +176,8 @@ def injected(subject: Subject, move: Move) -> Injected:
     log_probs = subject.solver.log_probs(prompts)
     probabilities, greedy = np.exp(log_probs), distribution(log_probs, temperature=0)
     onward = [point.graph[prompt.path[-1]] for point, prompt in zip(places, prompts, strict=True)]
-    rows = np.arange(len(places))
+    rows, degree = np.arange(len(places)), np.array(list(map(len, onward)))
+    legal = rows.repeat(degree), np.array([ID_OF[cell] for near in onward for cell in near])
     back = rows, np.array([ID_OF[point.prompt.path[-1]] for point in places])
     forward = probabilities.copy()
     forward[back] = 0
@@ -184,13 +187,11 @@ def injected(subject: Subject, move: Move) -> Injected:
         prompts=prompts,
         mazes=subject.sample(MAZES),
         maze=np.array([point.maze for point in places]),
-        degree=np.array(list(map(len, onward))),
+        degree=degree,
         entropy=entr(probabilities).sum(axis=1),
         entropy_without_back=entr(forward).sum(axis=1),
         back_probability=probabilities[back],
-        legal=np.array(
-            [greedy[i, [ID_OF[c] for c in near]].sum() for i, near in enumerate(onward)]
-        ),
+        legal=np.bincount(legal[0], greedy[legal], minlength=len(places)).astype(np.float64),
         back=greedy[back],
         true_next=greedy[rows, [ID_OF[point.rest[0]] for point in places]],
     )
