@@ -16,7 +16,41 @@ from mazeclaims.mazes.rng import Bools, Ints, Stream, running_totals
 
 # A set of cells in each tree, as (row, tree). Bit `col` of a number stands for the cell (row, col).
 Cells = NDArray[np.unsignedinteger[Any]]
-OPPOSITE = np.array([1, 0, 3, 2])  # of each side: up, down, left and right
+UNVISITED = 127  # longer than any step between two cells
+
+
+def _roots(size: int, count: int, rng: Stream) -> Ints:
+    """Return the rows and the columns of random roots.
+
+    As in maze-dataset, a root is never in the last row or column. That measurably changes how
+    often each edge is a wall.
+    """
+    return rng.integers(size - 1, 2, count)
+
+
+def dfs(size: int, count: int, rng: Stream) -> Ints:
+    """Generate trees by depth-first search: step to a random unvisited neighbour, or step back."""
+    # All the grids lie in one array, each inside a border. A visited cell holds the step back to
+    # its parent, which is a difference of indices in that array.
+    width = size + 2
+    grids = np.zeros((count, width, width), np.int8)
+    grids[:, 1:-1, 1:-1] = UNVISITED
+    back, sides = grids.ravel(), np.array([[-width], [width], [-1], [1]])
+    steps = np.append(sides, 0).astype(np.int8)  # the last is for a cell that has no option
+    row, col = _roots(size, count, rng) + 1
+    here = (np.arange(count) * width + row) * width + col
+    back[here] = 0
+    for _ in range(2 * size * size - 3):
+        totals = running_totals(back.take(here + sides) == UNVISITED, 4)
+        # The chosen side is the number of sides whose total is not above a random rank.
+        side = np.add.reduce((totals <= rng.below(totals[-1])).view(np.uint8), dtype=np.uint8)
+        onward, retreat = steps.take(side), back.take(here) * (totals[-1] == 0)
+        here += onward
+        back[here] = retreat - onward  # which changes nothing where there was no option
+        here += retreat
+    inner = grids[:, 1:-1, 1:-1].reshape(count, size * size)
+    rows_down = (inner == width).view(np.int8) - (inner == -width).view(np.int8)
+    return np.asarray(np.arange(size * size) + (inner - 2 * rows_down))  # less the border's cells
 
 
 def _union(sets: Cells) -> Cells:
@@ -34,73 +68,16 @@ def _beside(cells: Cells) -> Cells:
     return beside
 
 
-def _has_any(sets: Cells) -> NDArray[np.uint8]:
-    """Return 1 for each set that is not empty, as (side, tree)."""
-    has_any: Bools = np.bitwise_or.reduce(sets, axis=1).astype(bool)
-    return has_any.view(np.uint8)
-
-
-class _GrowingTrees:
-    """Trees that grow from random roots, all in step. A step is a few sweeps over bit masks."""
-
-    def __init__(self, size: int, count: int, rng: Stream) -> None:
-        self.size, self.rng = size, rng
-        self.bits = np.array([[1 << col] for col in range(size)], np.min_scalar_type(2**size - 1))
-        # As in maze-dataset, a root is never in the last row or column. That measurably changes
-        # how often each edge is a wall.
-        row, col = rng.integers(size - 1, 2, count)
-        self.root: Cells = (np.arange(size)[:, None] == row) * self.bits.take(col)
-        self.unvisited: Cells = _union(self.bits) ^ self.root
-        self.visited = self.root.copy()
-        # For each side, the cells that were entered by a step to that side
-        self.entered: Cells = np.zeros((4, size, count), self.root.dtype)
-
-    def any_of(self, cells: Cells) -> Cells:
-        """Return a random one of each tree's cells."""
-        counts = np.bitwise_count(cells)
-        totals = running_totals(counts, self.size**2)
-        # Draw which cell to take, and count to it from the start of each row. For the rows after
-        # its own, the unsigned count wraps round to a large number.
-        rank = self.rng.below(totals[-1]) + counts - totals
-        in_row = cells * (rank < counts).view(np.uint8)
-        is_reached = np.bitwise_count(_union(in_row) & (self.bits - 1)) == np.minimum.reduce(rank)
-        return in_row & _union(is_reached.view(np.uint8) * self.bits)
-
-    def grow(self, neighbours: Cells) -> Cells:
-        """Join a random unvisited one of a cell's neighbours to each tree that has one.
-
-        Returns:
-            The cells that were joined.
-        """
-        options = neighbours & self.unvisited
-        totals = running_totals(_has_any(options), 4)
-        options *= (totals == self.rng.below(totals[-1]) + 1).view(np.uint8)[:, None]
-        joined = _union(options)
-        self.entered |= options
-        self.visited |= joined
-        self.unvisited ^= joined
-        return joined
-
-    def parents(self) -> Ints:
-        """Return the number of each cell's parent, as (tree, cell)."""
-        size = self.size
-        was_entered = (self.entered[:, :, None] & self.bits).astype(bool).view(np.int8)
-        down, up, right, left = was_entered.reshape(4, size * size, -1)  # where the parent lies
-        parent = ((down - up) * size + right - left).astype(np.int64)
-        parent += np.arange(size * size)[:, None]
-        return np.asarray(parent.T)
-
-
-def dfs(size: int, count: int, rng: Stream) -> Ints:
-    """Generate trees by depth-first search: step to a random unvisited neighbour, or step back."""
-    trees = _GrowingTrees(size, count, rng)
-    here = trees.root
-    for _ in range(2 * size * size - 3):
-        neighbours = _beside(here)
-        onward = trees.grow(neighbours)
-        way_back = _has_any(trees.entered & here).take(OPPOSITE, axis=0) * (_union(onward) == 0)
-        here = onward | _union(neighbours * way_back[:, None])
-    return trees.parents()
+def _one_of(cells: Cells, bits: Cells, rng: Stream) -> Cells:
+    """Return a random one of each tree's cells, given the bit of each column."""
+    counts = np.bitwise_count(cells)
+    totals = running_totals(counts, len(bits) ** 2)
+    # Draw which cell to take, and count to it from the start of each row. For the rows after its
+    # own, the unsigned count wraps round to a large number.
+    rank = rng.below(totals[-1]) + counts - totals
+    in_row = cells * (rank < counts).view(np.uint8)
+    is_reached = np.bitwise_count(_union(in_row) & (bits - 1)) == np.minimum.reduce(rank)
+    return in_row & _union(is_reached.view(np.uint8) * bits)
 
 
 def prim(size: int, count: int, rng: Stream) -> Ints:
@@ -109,11 +86,25 @@ def prim(size: int, count: int, rng: Stream) -> Ints:
     It is a growing-tree algorithm. Each step draws a visited *cell* that can still grow, and then
     one of its unvisited neighbours. Prim's algorithm would draw among the frontier's *edges*.
     """
-    trees = _GrowingTrees(size, count, rng)
+    # All the trees grow in step, as sets of `Cells`, so that a step is a few sweeps over bit masks.
+    bits = np.array([[1 << col] for col in range(size)], np.min_scalar_type(2**size - 1))
+    row, col = _roots(size, count, rng)
+    grid, visited = _union(bits), (np.arange(size)[:, None] == row) * bits.take(col)
+    entered = np.zeros((4, size, count), bits.dtype)  # by a step to each side
     for _ in range(size * size - 1):
-        can_grow = trees.visited & _union(_beside(trees.unvisited))
-        trees.grow(_beside(trees.any_of(can_grow)))
-    return trees.parents()
+        unvisited = visited ^ grid
+        here = _one_of(visited & _union(_beside(unvisited)), bits, rng)
+        options = _beside(here) & unvisited
+        totals = running_totals(np.bitwise_or.reduce(options, axis=1).astype(bool), 4)
+        # Only one option has this total. Any later side that has it too is empty.
+        options *= (totals == rng.below(totals[-1]) + 1).view(np.uint8)[:, None]
+        entered |= options
+        visited |= _union(options)
+    by_cell = (entered[:, :, None] & bits).astype(bool).view(np.int8)
+    up, down, left, right = by_cell.reshape(4, size * size, count)
+    parent = ((up - down) * size + left - right).astype(np.int64)
+    parent += np.arange(size * size)[:, None]
+    return np.asarray(parent.T)
 
 
 def wilson(size: int, count: int, rng: Stream) -> Ints:

@@ -110,4 +110,4 @@ def first_moves(trees: Ints, here: int | Ints) -> Ints:
     # Climb by pointer doubling to the children of `here`, which point to themselves.
     for _ in range(area.bit_length()):
         moves = moves.take(moves)
-    return moves - offsets
+    return np.asarray(moves - offsets)
