@@ -89,8 +89,9 @@ def test_cached_answers_belong_to_one_torch_one_device_and_one_set_of_weights(
     monkeypatch, tmp_path
 ):
     first, second, *_ = find_models("prim", tmp_path)
-    assert for_audit.solver(first, tmp_path).store is None
+    assert not for_audit.solver(first, tmp_path).stores_all
     monkeypatch.setattr(for_audit, "MIN_PARAMETERS_TO_STORE", 0)
+    assert for_audit.solver(first, tmp_path).stores_all
 
     def database(model=first):
         for_audit._environment_key.cache_clear()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pytest
 
+import mazeclaims as mc
 from mazeclaims._util import caches
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.samples import Mazes
@@ -43,6 +44,27 @@ def test_the_cache_answers_only_for_the_same_solver_and_prompts(tmp_path):
     afresh(solver, tmp_path / "one").log_probs([PROMPT.then(A), PROMPT])
     afresh(solver, tmp_path / "one").log_probs([replace(PROMPT, slots=tuple(range(1, 5)))])
     assert solver.calls == 4
+
+
+def test_a_small_network_stores_only_what_is_prefetched(tmp_path):
+    solver = Always(PATH_END)
+    for _ in range(2):
+        cached = replace(afresh(solver, tmp_path / "answers"), stores_all=False)
+        cached.prefetch([PROMPT])
+        cached.log_probs([PROMPT, PROMPT.then(A)])
+    assert solver.calls == 3  # PROMPT once, and the longer one both times
+
+
+def test_stored_paths_answer_each_of_their_steps(tmp_path, monkeypatch):
+    model, solved = mc.load("prim"), Mazes().take(3)
+    steps = [replace(p, path=p.path[:n]) for p in solved for n in range(len(p.path) + 1)]
+    expected = model.log_probs(steps)
+    afresh(model, tmp_path / "answers").log_probs(solved)  # under other keys than whole paths
+    afresh(model, tmp_path / "answers").prefetch_paths(solved)
+    monkeypatch.setattr(model.decoder, "run", None)  # so that any further pass fails
+    cached = afresh(model, tmp_path / "answers")
+    cached.prefetch_paths(solved)
+    np.testing.assert_allclose(cached.log_probs(steps), expected, atol=1e-4)
 
 
 def test_without_a_store_answers_last_until_the_audit_moves_on():

@@ -27,6 +27,7 @@ from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Bools, Floats, Ints
 from mazeclaims.mazes.tokens.encoding import encode, to_text
 from mazeclaims.mazes.tokens.vocabulary import ID_OF
+from mazeclaims.solvers.cached import Cached
 from mazeclaims.solvers.graphs import shared_graphs
 from mazeclaims.solvers.protocol import reads_slots
 from mazeclaims.solvers.rollout import distribution
@@ -247,7 +248,10 @@ def score(
 @remembered
 def unedited(subject: Subject, number: int, min_length: int = 2) -> Choices:
     """Return the choices at exactly ``number`` unedited junctions, whatever the subject's limit."""
-    return choose(subject, stimuli.long_chains(subject.mazes, number, min_length))
+    items = stimuli.long_chains(subject.mazes, number, min_length)
+    if isinstance(subject.solver, Cached):  # most claims files ask for these
+        subject.solver.prefetch([item.prompt for item in items])
+    return choose(subject, items)
 
 
 def junction(subject: Subject, n: int | None = None, *, min_length: int = 2) -> Choices:

@@ -113,8 +113,10 @@ def make_batches(
     """Group prompts by the lengths of their lists and prefixes.
 
     Within a group they are sorted by their length, so that little padding is needed. With
-    ``alike_together`` they are sorted by their tokens, so that neighbours begin alike.
+    ``alike_together`` they are sorted by their tokens, so that neighbours begin alike. That is for
+    our kernels, which work one row at a time and so gain from batches of twice the size.
     """
+    size = 2 * BATCH_SIZE if alike_together else BATCH_SIZE
     same_shape = defaultdict(list)
     for row, prompt in enumerate(prompts):
         same_shape[len(prompt.path), len(prompt.edges), prompt.size, prompt.slots].append(row)
@@ -128,6 +130,6 @@ def make_batches(
         }
         order = packed if alike_together else {row: (len(packed[row]), row) for row in group}
         group.sort(key=order.__getitem__)
-        for start in range(0, len(group), BATCH_SIZE):
-            rows = group[start : start + BATCH_SIZE]
+        for start in range(0, len(group), size):
+            rows = group[start : start + size]
             yield Batch(rows, [prompts[r] for r in rows], [packed[r] for r in rows], tokeniser)

@@ -1,14 +1,14 @@
 """Keep a network's answer to each prompt, since experiments ask many of the same prompts.
 
 ``Cached`` keeps answers in memory until the audit moves on to other claims. Given an
-``AnswerStore``, it also keeps them on disk, where other processes and later audits find them.
+``AnswerStore``, it also keeps them on disk, where other processes and later audits find them. A
+small network stores only its answers on unedited mazes, which many claims files ask for.
 """
 
 import hashlib
 import sqlite3
 import zlib
-from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,7 +21,7 @@ from mazeclaims._util.caches import remembered
 from mazeclaims._util.errors import Unreadable
 from mazeclaims.mazes.maze import Prompt
 from mazeclaims.mazes.rng import Floats
-from mazeclaims.mazes.tokens.encoding import encode
+from mazeclaims.mazes.tokens.encoding import packed_list, packed_question
 from mazeclaims.solvers.protocol import (
     Ability,
     Solver,
@@ -40,15 +40,18 @@ WAIT_SECONDS = 60  # how long to wait for another process that is writing to the
 DAMAGED = "SQLITE_CORRUPT", "SQLITE_NOTADB"
 
 
-def _key(prompt: Prompt) -> bytes:
-    """Return a hash of all that a network reads of a prompt: its slots and its tokens."""
-    numbers = array("h", [len(prompt.slots), *prompt.slots, *encode(prompt)])
-    return hashlib.blake2b(numbers, digest_size=12).digest()
+def _key(prompt: Prompt, along: bool) -> bytes:
+    """Return a hash of all that a network reads of a prompt, and of which answers are wanted."""
+    text = f"{along}{prompt.slots}{packed_list(prompt.edges)}{packed_question(prompt)}"
+    return hashlib.blake2b(text.encode(), digest_size=12).digest()
 
 
 @dataclass(frozen=True)
 class AnswerStore:
     """One network's answers in an SQLite file. A store that fails only makes the audit slower.
+
+    An entry is the answer to a prompt or, with ``along``, the answers at every step of its path,
+    one after another.
 
     Attributes:
         path: The file. It must serve one set of weights, code and library versions only.
@@ -66,9 +69,9 @@ class AnswerStore:
             )
             yield database
 
-    def load(self, prompts: Sequence[Prompt]) -> dict[Prompt, LogProbs]:
+    def load(self, prompts: Sequence[Prompt], *, along: bool = False) -> dict[Prompt, LogProbs]:
         """Return the answers to these prompts that are stored and pass their checksum."""
-        wanted = {_key(prompt): prompt for prompt in prompts}
+        wanted = {_key(prompt, along): prompt for prompt in prompts}
         query = f"SELECT * FROM answers WHERE prompt IN ({','.join('?' * len(wanted))})"
         try:
             with self._connect() as database:
@@ -85,9 +88,9 @@ class AnswerStore:
             if key in wanted and isinstance(answer, bytes) and zlib.crc32(key + answer) == checksum
         }
 
-    def save(self, answers: Mapping[Prompt, LogProbs]) -> None:
+    def save(self, answers: Mapping[Prompt, LogProbs], *, along: bool = False) -> None:
         """Store the answers, or do nothing if the file cannot be written."""
-        stored = {_key(prompt): answer.tobytes() for prompt, answer in answers.items()}
+        stored = {_key(prompt, along): answer.tobytes() for prompt, answer in answers.items()}
         rows = [(key, answer, zlib.crc32(key + answer)) for key, answer in stored.items()]
         with suppress(sqlite3.DatabaseError), self._connect() as database, database:
             database.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?, ?)", rows)
@@ -106,10 +109,12 @@ class Cached(Wrapper):
     Attributes:
         network: The solver whose answers are kept. Its other abilities are not cached.
         store: Where to keep the answers on disk as well, if anywhere.
+        stores_all: Whether every answer goes there, or only those that are prefetched.
     """
 
     network: Solver
     store: AnswerStore | None = None
+    stores_all: bool = True
 
     def inner_ability(self, ability: Ability[T]) -> T | None:
         """Return what provides an ability of the network, or None."""
@@ -117,48 +122,59 @@ class Cached(Wrapper):
 
     def log_probs(self, prompts: Sequence[Prompt]) -> Floats:
         """Return the network's answers, computing only those that are not yet known."""
-        for chunk in self._unanswered(prompts):
-            self._keep(chunk, self.network.log_probs(chunk))
+        self._answer(prompts, self.store if self.stores_all else None)
         answers = _answers_in_memory(self)
         return np.array([answers[prompt] for prompt in prompts], np.float64)
 
     def recall(self, prompts: Mapping[int, Prompt]) -> dict[int, LogProbs]:
         """Return, by row, the answers that are in memory or, if none is, those in the store."""
         answers = _answers_in_memory(self)
-        if self.store and not any(prompt in answers for prompt in prompts.values()):
+        if self.store and self.stores_all and not any(p in answers for p in prompts.values()):
             answers.update(self.store.load(list(prompts.values())))
         found = ((row, answers.get(prompt)) for row, prompt in prompts.items())
         return {row: answer for row, answer in found if answer is not None}
+
+    def prefetch(self, prompts: Sequence[Prompt]) -> None:
+        """Answer prompts that other claims files are likely to ask too, and store the answers."""
+        self._answer(prompts, self.store)
 
     def prefetch_paths(self, solved: Sequence[Prompt]) -> None:
         """Answer every step of these paths, in one pass a path, before a rollout asks for them."""
         network = whole_path_reader(self.network)
         if network is None:
             return
-        for chunk in self._unanswered(solved):
-            prefixes = []
-            for prompt in chunk:
-                question = replace(prompt, path=())
-                prefixes += [question.then(*prompt.path[:n]) for n in range(len(prompt.path) + 1)]
-            with suppress(Unreadable):  # a path is too long, and the rollout will be cut short
-                self._keep(prefixes, np.concatenate(network.log_probs_along(chunk)))
-
-    def _unanswered(self, prompts: Sequence[Prompt]) -> Iterator[list[Prompt]]:
-        """Yield, in chunks, the distinct prompts that are neither in memory nor in the store."""
         answers = _answers_in_memory(self)
-        new = list(dict.fromkeys(prompt for prompt in prompts if prompt not in answers))
-        if not self.store:
-            # All go together, since a network saves time on prompts of one call that begin alike.
-            yield from filter(None, [new])
-            return
-        for start in range(0, len(new), CHUNK):
-            chunk = new[start : start + CHUNK]
-            answers.update(self.store.load(chunk))
-            if chunk := [prompt for prompt in chunk if prompt not in answers]:
-                yield chunk
+        with suppress(Unreadable):  # a path is too long, and the rollout will be cut short
+            found = _find(self._new(solved), network.log_probs_along, self.store, along=True)
+            for prompt, along in found:
+                question, steps = replace(prompt, path=()), along.reshape(len(prompt.path) + 1, -1)
+                answers |= {question.then(*prompt.path[:n]): step for n, step in enumerate(steps)}
 
-    def _keep(self, prompts: Sequence[Prompt], log_probs: Floats) -> None:
-        answers = dict(zip(prompts, log_probs.astype(np.float32), strict=True))
-        _answers_in_memory(self).update(answers)
-        if self.store:
-            self.store.save(answers)
+    def _new(self, prompts: Sequence[Prompt]) -> list[Prompt]:
+        """Return the distinct prompts whose answers are not in memory."""
+        answers = _answers_in_memory(self)
+        return list(dict.fromkeys(prompt for prompt in prompts if prompt not in answers))
+
+    def _answer(self, prompts: Sequence[Prompt], store: AnswerStore | None) -> None:
+        _answers_in_memory(self).update(_find(self._new(prompts), self.network.log_probs, store))
+
+
+def _find(
+    prompts: list[Prompt],
+    compute: Callable[[list[Prompt]], Iterable[Floats]],
+    store: AnswerStore | None,
+    *,
+    along: bool = False,
+) -> Iterator[tuple[Prompt, LogProbs]]:
+    """Yield each prompt with its entry: from the store if it is there, and else newly computed."""
+    # Without a store all go together, since a network saves time on prompts that begin alike.
+    size = CHUNK if store else max(len(prompts), 1)
+    for start in range(0, len(prompts), size):
+        chunk = prompts[start : start + size]
+        stored = store.load(chunk, along=along) if store else {}
+        yield from stored.items()
+        if new := [prompt for prompt in chunk if prompt not in stored] if stored else chunk:
+            computed = {p: x.astype(np.float32) for p, x in zip(new, compute(new), strict=True)}
+            if store:
+                store.save(computed, along=along)
+            yield from computed.items()

@@ -36,7 +36,8 @@ ANSWERING_CODE = (
     "mazeclaims.nn.checkpoint",
     "mazeclaims.solvers.cached",
 )
-# A network of ours with fewer parameters computes an answer again sooner than a store would pay.
+# A network of ours with fewer parameters is so quick that storing an answer pays only if it is
+# likely to be asked for again.
 MIN_PARAMETERS_TO_STORE = 500_000
 
 
@@ -131,10 +132,11 @@ def _external_solver(spec: ModelSpec, cache_folder: Path | None) -> Solver:
 
 
 def _with_answer_cache(model: "Model", weights_key: str, cache_folder: Path | None) -> Solver:
-    """Remember the answers of one of our networks: in memory, and on disk if it is large."""
-    if cache_folder is None or model.network.config.parameters < MIN_PARAMETERS_TO_STORE:
+    """Remember the answers of one of our networks: in memory, and on disk where that pays."""
+    if cache_folder is None:
         return Cached(model)
-    return Cached(model, _store(weights_key, model.decoder.device.type, cache_folder))
+    store = _store(weights_key, model.decoder.device.type, cache_folder)
+    return Cached(model, store, model.network.config.parameters >= MIN_PARAMETERS_TO_STORE)
 
 
 def _store(weights_key: str, device: str, cache_folder: Path) -> AnswerStore:
