@@ -9,7 +9,6 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mazeclaims._util.caches import cache_folder
 from mazeclaims._util.errors import InputError, printable
 from mazeclaims._util.schema import suggestion
 from mazeclaims._util.storage import write_atomically
@@ -219,7 +218,8 @@ def run(arguments: Namespace) -> int:
     result = project.ledger(suite).results.get(claim.id) if has_ledger else None
 
     print(f"Measuring {claim.id} again", file=sys.stderr, flush=True)
-    values = measured(project, suite, claim, Scope(controls=False), cache_folder())
+    # There is no cache, so that the network itself gives every answer.
+    values = measured(project, suite, claim, Scope(controls=False), None)
     lost = _lost(values, result) if result and not names else []
     values = _narrowed(values, names)
     differences = [f"{name}: the ledger has it, but it is no longer measured" for name in lost]
