@@ -88,9 +88,12 @@ class _Import(NamedTuple):
     for_types: bool  # whether it stands under `if TYPE_CHECKING`
 
 
-def _last_name(node: ast.expr) -> str | None:
-    """Return the ``b`` of the expression ``b`` or ``a.b``, and None for any other expression."""
-    return getattr(node, "id", None) or getattr(node, "attr", None)
+def last_name(node: ast.expr) -> str:
+    """Return the ``b`` of the expression ``b`` or ``a.b``, and "" for any other expression."""
+    match node:
+        case ast.Name(name) | ast.Attribute(_, name):
+            return name
+    return ""
 
 
 def _imports(node: ast.AST, for_types: bool = False) -> Iterator[_Import]:
@@ -102,7 +105,7 @@ def _imports(node: ast.AST, for_types: bool = False) -> Iterator[_Import]:
         module = node.module.split(".") if node.module else []
         for alias in node.names:
             yield _Import(node.level, (*module, alias.name), for_types)
-    elif isinstance(node, ast.If) and _last_name(node.test) == "TYPE_CHECKING":
+    elif isinstance(node, ast.If) and last_name(node.test) == "TYPE_CHECKING":
         for child in [*node.body, *node.orelse]:
             yield from _imports(child, for_types or child in node.body)
     else:

@@ -12,7 +12,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
-from mazeclaims._util.codehash import parse
+from mazeclaims._util.codehash import last_name, parse
 from mazeclaims._util.errors import InputError
 from mazeclaims._util.schema import from_table, require_range, suggestion
 from mazeclaims._util.storage import read_text, visible
@@ -142,18 +142,10 @@ class _Attack:
     seeds: int | None = None
 
 
-def _last_name(node: ast.expr) -> str:
-    """Return ``claim`` for both ``claim`` and ``mc.claim``."""
-    match node:
-        case ast.Name(name) | ast.Attribute(_, name):
-            return name
-    return ""
-
-
 def _marks(function: ast.FunctionDef | ast.AsyncFunctionDef, name: str = "claim") -> list[ast.Call]:
     """Return the function's decorators that call ``name``."""
     calls = (each for each in function.decorator_list if isinstance(each, ast.Call))
-    return [call for call in calls if _last_name(call.func) == name]
+    return [call for call in calls if last_name(call.func) == name]
 
 
 def _functions(tree: ast.Module) -> list[ast.FunctionDef]:
@@ -163,7 +155,7 @@ def _functions(tree: ast.Module) -> list[ast.FunctionDef]:
 def _literal(node: ast.expr | None) -> Any:
     """Evaluate a literal, in which the verdicts may be given by name."""
     match node:
-        case ast.Attribute(owner, name) if (kind := _last_name(owner)) in _ENUMS:
+        case ast.Attribute(owner, name) if (kind := last_name(owner)) in _ENUMS:
             if name not in (members := _ENUMS[kind].__members__):
                 raise InputError(f"there is no {kind}.{name}; {suggestion(name, members, 'names')}")
             return members[name]
@@ -242,7 +234,7 @@ def _refuse_hidden_tests(tree: ast.Module, file: Path) -> None:
     plain = set(_functions(tree))
     for node in _statements(tree):
         if isinstance(node, ast.ClassDef):
-            is_suite = node.name.startswith("Test") or "TestCase" in map(_last_name, node.bases)
+            is_suite = node.name.startswith("Test") or "TestCase" in map(last_name, node.bases)
             methods = (each.name for each in node.body if isinstance(each, ast.FunctionDef))
             is_hidden = is_suite and any(name.startswith("test") for name in methods)
         elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node not in plain:

@@ -77,9 +77,8 @@ class ProbeSample:
         """Return the residual stream at a site after a layer, with shape (maze, width)."""
         if layer >= self.layers:
             raise NotApplicable(f"needs activations from at least {layer + 1} layers")
-        # Most claims read only the first block, which is far cheaper than the whole network. Those
-        # that fit on DEEP_FIT mazes go on to the other blocks, so one pass serves them all.
-        residuals = _residuals(self, self.layers if layer or self.number == DEEP_FIT else 1)
+        # Most claims read only the first block, which is far cheaper than the whole network.
+        residuals = _residuals(self, self.layers if layer else 1)
         return residuals[:, list(SITES).index(site), layer].astype(np.float64)
 
 
